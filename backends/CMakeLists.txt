@@ -1,0 +1,13 @@
+ferry_library(ferry_library registry.cpp)
+add_library(Ferry::ferry ALIAS ferry_library)
+set_target_properties(ferry_library PROPERTIES OUTPUT_NAME ferry EXPORT_NAME ferry)
+target_link_libraries(ferry_library PUBLIC ferry_core)
+
+foreach(backend cuda opencl)
+  string(TOUPPER ${backend} name)
+  if(FERRY_WITH_${name})
+    add_subdirectory(${backend})
+    target_link_libraries(ferry_library PUBLIC ferry_${backend})
+    target_compile_definitions(ferry_library PUBLIC FERRY_WITH_${name})
+  endif()
+endforeach()

@@ -1,0 +1,8 @@
+ferry_library(ferry_cuda context.cpp device.cpp discovery.cpp native.cpp queue.cpp $<TARGET_OBJECTS:ferry_cuda_kernels>)
+target_link_libraries(ferry_cuda PUBLIC ferry_core CUDA::cudart_static)
+
+# Apart, since CMake 3.25 can't give CUDA the C++20 that the rest asks for.
+add_library(ferry_cuda_kernels OBJECT kernels.cu)
+set_target_properties(ferry_cuda_kernels PROPERTIES CUDA_STANDARD 17 POSITION_INDEPENDENT_CODE ON)
+target_compile_options(ferry_cuda_kernels PRIVATE -Wno-deprecated-gpu-targets
+                                                  $<$<BOOL:${FERRY_WERROR}>:--Werror=all-warnings>)

@@ -1,0 +1,33 @@
+#include <map>
+
+#include "dialect.cuh"
+#include "kernels.hpp"
+
+namespace ferry::cuda {
+namespace {
+
+#include "../kernels/copy.cl"
+#include "../kernels/latency.cl"
+#include "../kernels/shared.cl"
+#include "../kernels/texture.cl"
+
+// Holds its stream until the host raises the flag to `ticket`, or `cycles` have passed.
+KERNEL void gate(VIEW(flag), u64 ticket, u64 cycles) {
+  auto const start = clock64();
+  while (*reinterpret_cast<u64 volatile*>(AT(flag)) < ticket && static_cast<u64>(clock64() - start) < cycles) {
+  }
+}
+
+}  // namespace
+
+void const* find_kernel(std::string_view name) {
+#define ENTRY(kernel) {#kernel, reinterpret_cast<void const*>(kernel)}
+  std::map<std::string_view, void const*> const kernels{
+      ENTRY(copy_bytes),    ENTRY(copy_pieces),    ENTRY(copy_rows),           ENTRY(empty),
+      ENTRY(link_ring),     ENTRY(chase),          ENTRY(shared_plain),        ENTRY(shared_async),
+      ENTRY(floats_global), ENTRY(floats_texture), ENTRY(floats_texture_wide), ENTRY(gate)};
+  auto const found = kernels.find(name);
+  return found == kernels.end() ? nullptr : found->second;
+}
+
+}  // namespace ferry::cuda

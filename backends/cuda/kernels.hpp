@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace ferry::cuda {
+
+/// What cudaLaunchKernel takes, or null if there is no such kernel.
+void const* find_kernel(std::string_view name);
+
+}  // namespace ferry::cuda

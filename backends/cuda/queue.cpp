@@ -1,0 +1,113 @@
+#include "queue.hpp"
+
+#include <array>
+#include <limits>
+
+#include <fmt/format.h>
+
+namespace ferry::cuda {
+namespace {
+
+cudaMemcpyKind direction(View source, View target) {
+  if (source.on_host()) return cudaMemcpyHostToDevice;
+  return target.on_host() ? cudaMemcpyDeviceToHost : cudaMemcpyDeviceToDevice;
+}
+
+}  // namespace
+
+void CudaMarker::wait() const { check(cudaEventSynchronize(event()), "cudaEventSynchronize"); }
+
+bool CudaMarker::reached() const {
+  auto const status = cudaEventQuery(event());
+  if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
+  return status == cudaSuccess;
+}
+
+Nanoseconds CudaMarker::since(Marker const& earlier) const {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, as<CudaMarker const>(earlier).event(), event()), "cudaEventElapsedTime");
+  return std::chrono::duration<double, std::milli>(milliseconds);
+}
+
+CudaQueue::CudaQueue(CudaDevice& device, std::shared_ptr<CUstream_st> stream, Timing timing)
+    : device_(device.shared_from_this(), &device),
+      context_(device.context()),
+      stream_(std::move(stream)),
+      timing_(timing) {}
+
+void CudaQueue::submit_copy(View source, View target) {
+  Current const current(context_);
+  check(cudaMemcpyAsync(pointer(target), pointer(source), source.size, direction(source, target), stream()),
+        "cudaMemcpyAsync");
+}
+
+void CudaQueue::submit_rect(View source, View target, Rect const& rect) {
+  constexpr std::uint64_t max_pitch = std::numeric_limits<int>::max();
+  if (std::max(rect.source_pitch, rect.target_pitch) > max_pitch) {
+    throw Unsupported(fmt::format("CUDA's largest pitch is {} bytes", max_pitch));
+  }
+  Current const current(context_);
+  check(cudaMemcpy2DAsync(pointer(target), rect.target_pitch, pointer(source), rect.source_pitch, rect.row_bytes,
+                          rect.rows, direction(source, target), stream()),
+        "cudaMemcpy2DAsync");
+}
+
+void CudaQueue::submit_fill(View target, std::byte value) {
+  Current const current(context_);
+  check(cudaMemsetAsync(pointer(target), std::to_integer<int>(value), target.size, stream()), "cudaMemsetAsync");
+}
+
+void CudaQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) {
+  auto const& own = as<CudaKernel const>(kernel);
+  if (grid.shared_bytes > static_cast<std::uint64_t>(own.attributes.maxDynamicSharedSizeBytes)) {
+    throw Unsupported(fmt::format("{} bytes of shared memory are above the limit of {}; use a smaller block",
+                                  grid.shared_bytes, own.attributes.maxDynamicSharedSizeBytes));
+  }
+  // Every parameter of Ferry's kernels has 64 bits.
+  std::array<std::uint64_t, 16> values{};
+  std::array<void*, 16> addresses{};
+  for (std::size_t i = 0; i < values.size(); ++i) addresses[i] = &values[i];
+  std::size_t count = 0;
+  for (auto const& argument : arguments) {
+    if (auto const* view = std::get_if<View>(&argument)) {
+      if (view->kind == MemoryKind::pageable) throw Unsupported("a kernel can't reach pageable memory");
+      values.at(count++) = reinterpret_cast<std::uintptr_t>(view->handle);
+      values.at(count++) = view->offset;
+    } else if (auto const* texture = std::get_if<Texture const*>(&argument)) {
+      values.at(count++) = as<CudaTexture const>(**texture).object;
+    } else {
+      values.at(count++) = std::get<std::uint64_t>(argument);
+    }
+  }
+  Current const current(context_);
+  check(cudaLaunchKernel(own.function, dim3(static_cast<unsigned>(grid.groups)),
+                         dim3(static_cast<unsigned>(grid.block)), addresses.data(), grid.shared_bytes, stream()),
+        "cudaLaunchKernel");
+}
+
+std::unique_ptr<Marker> CudaQueue::mark() {
+  Current const current(context_);
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, timing_ == Timing::on ? cudaEventDefault : cudaEventDisableTiming),
+        "cudaEventCreate");
+  auto marker = std::make_unique<CudaMarker>(device_->own(event, cudaEventDestroy));
+  check(cudaEventRecord(event, stream()), "cudaEventRecord");
+  return marker;
+}
+
+void CudaQueue::wait(Marker const& marker) {
+  Current const current(context_);
+  check(cudaStreamWaitEvent(stream(), as<CudaMarker const>(marker).event(), 0), "cudaStreamWaitEvent");
+}
+
+void CudaQueue::finish() {
+  Current const current(context_);
+  check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+}
+
+Scope CudaQueue::hold() {
+  device_->require(Feature::gate);
+  return device_->hold(*this, std::numeric_limits<std::uint64_t>::max());
+}
+
+}  // namespace ferry::cuda

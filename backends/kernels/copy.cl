@@ -1,0 +1,61 @@
+// Copies by kernel. Like its neighbours, this compiles as OpenCL C and as CUDA, after the backend's dialect.
+
+// The 16 bytes that start `shift` bytes into `a`, and go on into `b`.
+FUNCTION uint4 realign(uint4 a, uint4 b, u32 shift) {
+  if (shift & 8) {
+    a = WORD(a.z, a.w, b.x, b.y);
+    b = WORD(b.z, b.w, 0, 0);
+  }
+  if (shift & 4) {
+    a = WORD(a.y, a.z, a.w, b.x);
+    b.x = b.y;
+  }
+  u32 const bits = (shift & 3) * 8;
+  return WORD(funnel(a.x, a.y, bits), funnel(a.y, a.z, bits), funnel(a.z, a.w, bits), funnel(a.w, b.x, bits));
+}
+
+// One thread's share of a copy by `team` threads. All but the ends move as aligned words, whatever the two addresses,
+// and nothing outside the source is read.
+FUNCTION void copy_share(GLOBAL u8 const* source, GLOBAL u8* target, u64 size, u64 member, u64 team) {
+  // A long copy writes whole cache lines.
+  u32 const alignment = size < 4096 ? 16 : 128;
+  u32 const shift = (u32)((size_t)source - (size_t)target) & 15;
+  u64 head = (u32)(0 - (size_t)target) & (alignment - 1);
+  if (head < shift) head += alignment;
+  u64 const margin = head + (shift == 0 ? 0 : 16 - shift);
+  u64 const words = size > margin ? (size - margin) / 16 : 0;
+  if (words == 0) head = 0;
+
+  GLOBAL uint4 const* const from = (GLOBAL uint4 const*)(source + head - shift);
+  GLOBAL uint4* const to = (GLOBAL uint4*)(target + head);
+  if (shift == 0) {
+    for (u64 i = member; i < words; i += team) to[i] = from[i];
+  } else {
+    for (u64 i = member; i < words; i += team) to[i] = realign(from[i], from[i + 1], shift);
+  }
+  for (u64 i = member; i < size - words * 16; i += team) {
+    u64 const at = i < head ? i : i + words * 16;
+    target[at] = source[at];
+  }
+}
+
+KERNEL void copy_bytes(VIEW(source), VIEW(target), u64 size) {
+  copy_share(AT(source), AT(target), size, THREAD, GROUPS * BLOCK);
+}
+
+// `table` holds a source offset, a target offset and a size for each piece. A piece gets 2^team_bits threads.
+KERNEL void copy_pieces(VIEW(source), VIEW(target), VIEW(table), u64 count, u64 team_bits) {
+  u64 const team = (u64)1 << team_bits;
+  u64 const index = THREAD >> team_bits;
+  if (index >= count) return;
+  GLOBAL u64 const* const piece = (GLOBAL u64 const*)AT(table) + 3 * index;
+  copy_share(AT(source) + piece[0], AT(target) + piece[1], piece[2], THREAD & (team - 1), team);
+}
+
+KERNEL void copy_rows(VIEW(source), VIEW(target), u64 rows, u64 row_bytes, u64 source_pitch, u64 target_pitch,
+                      u64 team_bits) {
+  u64 const team = (u64)1 << team_bits;
+  u64 const row = THREAD >> team_bits;
+  if (row >= rows) return;
+  copy_share(AT(source) + row * source_pitch, AT(target) + row * target_pitch, row_bytes, THREAD & (team - 1), team);
+}

@@ -1,0 +1,180 @@
+#include "device.hpp"
+
+#include <algorithm>
+
+#include <boost/compute/platform.hpp>
+#include <boost/compute/program.hpp>
+
+#include "queue.hpp"
+#include "quirks.hpp"
+#include "text/quantity.hpp"
+
+namespace ferry::opencl {
+namespace {
+
+constexpr char const* kernel_source =
+#include "kernel_source.inc"
+    ;
+
+constexpr cl_image_format one_float{CL_R, CL_FLOAT};
+
+bool reads_float_images(compute::device const& device, compute::context const& context) {
+  if (!device.get_info<CL_DEVICE_IMAGE_SUPPORT>()) return false;
+  std::vector<cl_image_format> formats(1024);
+  check(clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE1D_BUFFER,
+                                   static_cast<cl_uint>(formats.size()), formats.data(), nullptr),
+        "clGetSupportedImageFormats");
+  return std::ranges::any_of(formats, [](cl_image_format format) {
+    return format.image_channel_order == CL_R && format.image_channel_data_type == CL_FLOAT;
+  });
+}
+
+}  // namespace
+
+compute::context OpenclDevice::context() {
+  std::scoped_lock const lock(mutex_);
+  if (context_.get() == nullptr) context_ = attempt("clCreateContext", [&] { return compute::context(device_); });
+  return context_;
+}
+
+compute::command_queue OpenclDevice::new_queue(Timing timing) {
+  cl_command_queue_properties const properties = timing == Timing::on ? CL_QUEUE_PROFILING_ENABLE : 0;
+  return attempt("clCreateCommandQueue", [&] { return compute::command_queue(context(), device_, properties); });
+}
+
+std::unique_ptr<Queue> OpenclDevice::create_queue(Timing timing) {
+  return std::make_unique<OpenclQueue>(*this, new_queue(timing));
+}
+
+HostBuffers& OpenclDevice::host_buffers() {
+  std::scoped_lock const lock(mutex_);
+  if (!host_buffers_) host_buffers_ = std::make_shared<HostBuffers>(new_queue(Timing::off));
+  return *host_buffers_;
+}
+
+Buffer OpenclDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
+  if (kind != MemoryKind::device) return host_buffers().allocate(kind, size);
+  auto const buffer = std::make_shared<compute::buffer>(
+      attempt("clCreateBuffer", [&] { return compute::buffer(context(), size, CL_MEM_READ_WRITE); }));
+
+  // Runtimes allocate at first use. Filling makes them do it now, and on a CPU it touches every page.
+  std::scoped_lock const lock(mutex_);
+  if (own_queue_.get() == nullptr) own_queue_ = new_queue(Timing::off);
+  OpenclQueue queue(*this, own_queue_);
+  queue.fill(view(*buffer), {});
+  queue.finish();
+  return {view(*buffer), buffer};
+}
+
+Kernel const& OpenclDevice::kernel(std::string const& name) {
+  std::scoped_lock const lock(mutex_);
+  if (auto const found = kernels_.find(name); found != kernels_.end()) return found->second;
+  if (program_.get() == nullptr) {
+    auto program = attempt("clCreateProgramWithSource",
+                           [&] { return compute::program::create_with_source(kernel_source, context()); });
+    auto* const id = device_.id();
+    auto const* const options = supports(Feature::textures) ? "-DWITH_TEXTURES" : "";
+    auto const status = clBuildProgram(program, 1, &id, options, nullptr, nullptr);
+    if (status == CL_COMPILER_NOT_AVAILABLE) throw Unsupported("this OpenCL runtime has no compiler");
+    if (status == CL_BUILD_PROGRAM_FAILURE) {
+      throw Error("the kernels did not compile: " + program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_));
+    }
+    check(status, "clBuildProgram");
+    program_ = std::move(program);
+  }
+
+  cl_int status = CL_SUCCESS;
+  compute::kernel const handle(clCreateKernel(program_, name.c_str(), &status), false);
+  if (status == CL_INVALID_KERNEL_NAME) throw UsageError("there is no kernel named '" + name + "'");
+  check(status, "clCreateKernel");
+  auto const [block, shared] = attempt("clGetKernelWorkGroupInfo", [&] {
+    return std::pair<std::size_t, cl_ulong>(
+        std::min(handle.get_work_group_info<std::size_t>(device_, CL_KERNEL_WORK_GROUP_SIZE),
+                 device_.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0)),
+        device_.local_memory_size());
+  });
+  auto& kernel = kernels_[name];
+  kernel.handle = handle;
+  kernel.largest_block = block;
+  kernel.most_shared_bytes = shared;
+  return kernel;
+}
+
+std::optional<std::string> OpenclDevice::lacks(Feature feature) {
+  std::scoped_lock const lock(mutex_);
+  if (!lacking_.contains(feature)) lacking_[feature] = attempt("probing the device", [&] { return probe(feature); });
+  return lacking_[feature];
+}
+
+std::optional<std::string> OpenclDevice::probe(Feature feature) {
+  if (feature == Feature::textures && !reads_float_images(device_, context())) {
+    return "this device has no 1D buffer images of floats";
+  }
+  if (feature == Feature::gate && Quirks(device_.platform().name()).flush_runs_the_queue) {
+    return "this runtime hangs on a queue that waits for a user event";
+  }
+  if (feature == Feature::host_kernels &&
+      !(kernels_see_host_memory(MemoryKind::pinned) && kernels_see_host_memory(MemoryKind::registered))) {
+    return "this OpenCL runtime gives kernels a device copy of host memory, so nothing would cross the link";
+  }
+  return std::nullopt;
+}
+
+/// Changes host memory behind the runtime's back. A kernel that works on a copy misses the change.
+bool OpenclDevice::kernels_see_host_memory(MemoryKind kind) {
+  constexpr std::uint64_t size = MiB;
+  OpenclQueue queue(*this, new_queue(Timing::off));
+  auto const host = allocate(kind, size);
+  auto const target = allocate(MemoryKind::device, 1);
+  View const lent{host_buffers().lend(queue.handle(), host.view()), size - 1, 1, MemoryKind::device};
+
+  // A kernel may read what is mapped only for reading, and the mapping keeps an address valid.
+  auto mapping = queue.map(lent, Access::read);
+  bool seen = true;
+  for (auto const value : {std::byte{1}, std::byte{2}}) {
+    std::byte found{};
+    mapping.bytes[0] = value;
+    queue.launch(kernel("copy_bytes"), {}, {lent, target.view(), lent.size});
+    queue.copy(target.view(), host_view(&found, 1));
+    queue.finish();
+    seen &= found == value;
+  }
+  mapping = {};
+  host_buffers().take_back(queue.handle(), host.view());
+  queue.finish();
+  return seen;
+}
+
+std::uint64_t OpenclDevice::max_texture_elements() {
+  if (!supports(Feature::textures)) return 0;
+  return attempt("clGetDeviceInfo", [&] { return device_.get_info<std::size_t>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE); });
+}
+
+std::unique_ptr<Texture> OpenclDevice::texture(View floats) {
+  require(Feature::textures);
+  auto texture = std::make_unique<OpenclTexture>();
+  texture->floats = buffer(floats);
+  cl_image_desc shape{};
+  shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  shape.image_width = floats.size / sizeof(float);
+  shape.buffer = texture->floats.get();
+  cl_int status = CL_SUCCESS;
+  auto* const image = clCreateImage(context(), CL_MEM_READ_ONLY, &one_float, &shape, nullptr, &status);
+  check(status, "clCreateImage");
+  texture->image = {image, clReleaseMemObject};
+  return texture;
+}
+
+Peers OpenclDevice::connect(Device& peer) {
+  auto const& other = as<OpenclDevice>(peer);
+  auto const shared = attempt("clCreateContext", [&] {
+    if (other.device_.platform() != device_.platform()) {
+      throw Unsupported("OpenCL can't copy between devices of different platforms");
+    }
+    return other.device_ == device_ ? context() : compute::context({device_, other.device_});
+  });
+  return {std::make_shared<OpenclDevice>(device_, info_, shared),
+          std::make_shared<OpenclDevice>(other.device_, other.info_, shared), std::nullopt};
+}
+
+}  // namespace ferry::opencl

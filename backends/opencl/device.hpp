@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "api.hpp"
+#include "host_buffers.hpp"
+
+namespace ferry::opencl {
+
+struct OpenclKernel final : Kernel {
+  compute::kernel handle;
+  std::uint64_t largest_block = 0;
+  std::uint64_t most_shared_bytes = 0;
+  /// Arguments are state of the kernel, so setting them and launching must be one step.
+  mutable std::mutex launching;
+
+  [[nodiscard]] std::uint64_t max_block() const override { return largest_block; }
+};
+
+struct OpenclTexture final : Texture {
+  compute::buffer floats;
+  std::shared_ptr<_cl_mem> image;
+};
+
+class OpenclDevice final : public Device {
+ public:
+  /// Without a context, it makes one when first used.
+  OpenclDevice(compute::device device, DeviceInfo info, compute::context context = {})
+      : device_(std::move(device)), info_(std::move(info)), context_(std::move(context)) {}
+
+  [[nodiscard]] DeviceInfo const& info() const override { return info_; }
+  std::optional<std::string> lacks(Feature feature) override;
+  Kernel const& kernel(std::string const& name) override;
+  std::unique_ptr<Texture> texture(View floats) override;
+  std::uint64_t max_texture_elements() override;
+  Peers connect(Device& peer) override;
+
+  [[nodiscard]] compute::device const& handle() const { return device_; }
+  compute::context context();
+  HostBuffers& host_buffers();
+
+ private:
+  Buffer create_buffer(MemoryKind kind, std::uint64_t size) override;
+  std::unique_ptr<Queue> create_queue(Timing timing) override;
+  compute::command_queue new_queue(Timing timing);
+  std::optional<std::string> probe(Feature feature);
+  bool kernels_see_host_memory(MemoryKind kind);
+
+  compute::device device_;
+  DeviceInfo info_;
+
+  std::recursive_mutex mutex_;  ///< over all that follows
+  compute::context context_;
+  compute::command_queue own_queue_;
+  compute::program program_;
+  std::shared_ptr<HostBuffers> host_buffers_;
+  std::map<std::string, OpenclKernel> kernels_;
+  std::map<Feature, std::optional<std::string>> lacking_;
+};
+
+}  // namespace ferry::opencl

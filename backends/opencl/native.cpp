@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "queue.hpp"
+
+namespace ferry::opencl {
+
+void check(cl_int status, std::string_view operation) {
+  if (status == CL_SUCCESS) return;
+  auto const meaning = compute::opencl_error::to_string(status);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE) {
+    throw OutOfMemory(fmt::format("{} failed: the device has no room for the buffer ({})", operation, meaning));
+  }
+  throw DriverError(operation, status, meaning);
+}
+
+compute::context context(Device& device) { return as<OpenclDevice>(device).context(); }
+
+std::unique_ptr<Queue> adopt(Device& device, compute::command_queue const& queue) {
+  auto& own = as<OpenclDevice>(device);
+  attempt("clGetCommandQueueInfo", [&] {
+    if (queue.get_context() != own.context() || queue.get_device() != own.handle()) {
+      throw UsageError("the queue belongs to another device or context; take the device from opencl::device(queue)");
+    }
+    if ((queue.get_properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+      throw UsageError("Ferry needs an in-order queue");
+    }
+  });
+  return std::make_unique<OpenclQueue>(own, queue);
+}
+
+compute::command_queue& command_queue(Queue& queue) { return as<OpenclQueue>(queue).handle(); }
+
+View view(compute::buffer const& buffer) {
+  return {buffer.get(), 0, attempt("clGetMemObjectInfo", [&] { return buffer.size(); }), MemoryKind::device};
+}
+
+compute::buffer buffer(View view) {
+  if (view.on_host()) throw UsageError("host memory is no OpenCL buffer");
+  return attempt("clCreateSubBuffer", [&] {
+    compute::buffer whole(memory_of(view));
+    if (view.offset == 0 && view.size == whole.size()) return whole;
+    return whole.create_subbuffer(CL_MEM_READ_WRITE, view.offset, view.size);
+  });
+}
+
+}  // namespace ferry::opencl

@@ -1,0 +1,178 @@
+#include "queue.hpp"
+
+#include <array>
+
+#include <boost/compute/user_event.hpp>
+#include <fmt/format.h>
+
+namespace ferry::opencl {
+namespace {
+
+class OpenclMarker final : public Marker {
+ public:
+  explicit OpenclMarker(cl_event event) : event_(event, false) {}
+
+  void wait() const override { check(clWaitForEvents(1, &event_.get()), "clWaitForEvents"); }
+
+  [[nodiscard]] bool reached() const override {
+    auto const status = attempt("clGetEventInfo", [&] { return event_.status(); });
+    if (status < 0) check(status, "a queued command");
+    return status == CL_COMPLETE;
+  }
+
+  [[nodiscard]] Nanoseconds since(Marker const& earlier) const override {
+    return Nanoseconds(static_cast<std::int64_t>(timestamp() - as<OpenclMarker const>(earlier).timestamp()));
+  }
+
+  [[nodiscard]] cl_event const* event() const { return &event_.get(); }
+
+ private:
+  /// 0 where the runtime keeps none for markers, which makes a span that the runner refuses.
+  [[nodiscard]] cl_ulong timestamp() const {
+    cl_ulong time = 0;
+    auto const status = clGetEventProfilingInfo(event_.get(), CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr);
+    if (status != CL_PROFILING_INFO_NOT_AVAILABLE) check(status, "clGetEventProfilingInfo");
+    return time;
+  }
+
+  compute::event event_;
+};
+
+using Triple = std::array<std::size_t, 3>;
+
+Triple origin(View view, std::uint64_t pitch) { return {view.offset % pitch, view.offset / pitch, 0}; }
+
+}  // namespace
+
+void OpenclQueue::submit_copy(View source, View target) {
+  if (source.on_host()) {
+    check(clEnqueueWriteBuffer(queue_, memory_of(target), CL_FALSE, target.offset, target.size, source.data(), 0,
+                               nullptr, nullptr),
+          "clEnqueueWriteBuffer");
+  } else if (target.on_host()) {
+    check(clEnqueueReadBuffer(queue_, memory_of(source), CL_FALSE, source.offset, source.size, target.data(), 0,
+                              nullptr, nullptr),
+          "clEnqueueReadBuffer");
+  } else {
+    check(clEnqueueCopyBuffer(queue_, memory_of(source), memory_of(target), source.offset, target.offset, source.size,
+                              0, nullptr, nullptr),
+          "clEnqueueCopyBuffer");
+  }
+}
+
+void OpenclQueue::submit_rect(View source, View target, Rect const& rect) {
+  Triple const region{rect.row_bytes, rect.rows, 1};
+  Triple const zero{};
+  auto const from = origin(source, rect.source_pitch);
+  auto const to = origin(target, rect.target_pitch);
+  if (source.on_host()) {
+    check(clEnqueueWriteBufferRect(queue_, memory_of(target), CL_FALSE, to.data(), zero.data(), region.data(),
+                                   rect.target_pitch, 0, rect.source_pitch, 0, source.data(), 0, nullptr, nullptr),
+          "clEnqueueWriteBufferRect");
+  } else if (target.on_host()) {
+    check(clEnqueueReadBufferRect(queue_, memory_of(source), CL_FALSE, from.data(), zero.data(), region.data(),
+                                  rect.source_pitch, 0, rect.target_pitch, 0, target.data(), 0, nullptr, nullptr),
+          "clEnqueueReadBufferRect");
+  } else {
+    check(clEnqueueCopyBufferRect(queue_, memory_of(source), memory_of(target), from.data(), to.data(), region.data(),
+                                  rect.source_pitch, 0, rect.target_pitch, 0, 0, nullptr, nullptr),
+          "clEnqueueCopyBufferRect");
+  }
+}
+
+void OpenclQueue::submit_fill(View target, std::byte value) {
+  check(clEnqueueFillBuffer(queue_, memory_of(target), &value, 1, target.offset, target.size, 0, nullptr, nullptr),
+        "clEnqueueFillBuffer");
+}
+
+void OpenclQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) {
+  auto const& own = as<OpenclKernel const>(kernel);
+  if (grid.shared_bytes > own.most_shared_bytes) {
+    throw Unsupported(fmt::format("{} bytes of local memory are above the limit of {}; use a smaller block",
+                                  grid.shared_bytes, own.most_shared_bytes));
+  }
+  std::vector<View> lent;
+  auto const take_back = [&] {
+    for (auto const view : std::exchange(lent, {})) device_->host_buffers().take_back(queue_, view);
+  };
+  auto const memory = [&](View view) {
+    if (!view.on_host()) return memory_of(view);
+    device_->require(Feature::host_kernels);
+    auto* const buffer = device_->host_buffers().lend(queue_, view);
+    lent.push_back(view);
+    return buffer;
+  };
+
+  try {
+    std::vector<std::variant<cl_mem, cl_ulong>> values;
+    for (auto const& argument : arguments) {
+      if (auto const* view = std::get_if<View>(&argument)) {
+        values.insert(values.end(), {memory(*view), view->offset});
+      } else if (auto const* texture = std::get_if<Texture const*>(&argument)) {
+        values.emplace_back(as<OpenclTexture const>(**texture).image.get());
+      } else {
+        values.emplace_back(std::get<std::uint64_t>(argument));
+      }
+    }
+    std::scoped_lock const lock(own.launching);
+    cl_uint index = 0;
+    auto const set = [&](std::size_t size, void const* value) {
+      check(clSetKernelArg(own.handle, index++, size, value), "clSetKernelArg");
+    };
+    static_assert(sizeof(void*) == sizeof(cl_ulong));
+    for (auto const& value : values) std::visit([&](auto const& each) { set(sizeof(cl_ulong), &each); }, value);
+    if (grid.shared_bytes != 0) set(grid.shared_bytes, nullptr);
+    std::size_t const threads = grid.groups * grid.block;
+    check(clEnqueueNDRangeKernel(queue_, own.handle, 1, nullptr, &threads, &grid.block, 0, nullptr, nullptr),
+          "clEnqueueNDRangeKernel");
+  } catch (Error const&) {
+    take_back();
+    throw;
+  }
+  take_back();
+}
+
+std::unique_ptr<Marker> OpenclQueue::mark() {
+  cl_event event = nullptr;
+  check(clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &event), "clEnqueueMarkerWithWaitList");
+  auto marker = std::make_unique<OpenclMarker>(event);
+  check(clFlush(queue_), "clFlush");
+  return marker;
+}
+
+void OpenclQueue::wait(Marker const& marker) {
+  check(clEnqueueBarrierWithWaitList(queue_, 1, as<OpenclMarker const>(marker).event(), nullptr),
+        "clEnqueueBarrierWithWaitList");
+}
+
+void OpenclQueue::finish() {
+  check(clFinish(queue_), "clFinish");
+  if (*deferred_ != CL_SUCCESS) check(deferred_->exchange(CL_SUCCESS), "ending a mapping or a gate");
+}
+
+Scope OpenclQueue::hold() {
+  device_->require(Feature::gate);
+  auto const gate = attempt("clCreateUserEvent", [&] { return compute::user_event(device_->context()); });
+  Scope opener(this, [gate, deferred = deferred_](void*) {
+    if (auto const status = clSetUserEventStatus(gate.get(), CL_COMPLETE)) *deferred = status;
+  });
+  check(clEnqueueBarrierWithWaitList(queue_, 1, &gate.get(), nullptr), "clEnqueueBarrierWithWaitList");
+  return opener;
+}
+
+Mapping OpenclQueue::map(View view, Access access) {
+  if (view.on_host()) throw UsageError("only device memory can be mapped");
+  if (view.size == 0) return {};
+  cl_int status = CL_SUCCESS;
+  cl_map_flags const flags = access == Access::read ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
+  auto* const bytes = static_cast<std::byte*>(clEnqueueMapBuffer(queue_, memory_of(view), CL_TRUE, flags, view.offset,
+                                                                 view.size, 0, nullptr, nullptr, &status));
+  check(status, "clEnqueueMapBuffer");
+  return {{bytes, view.size}, Scope(bytes, [queue = queue_, view, deferred = deferred_](void* mapped) {
+            if (auto const error = clEnqueueUnmapMemObject(queue, memory_of(view), mapped, 0, nullptr, nullptr)) {
+              *deferred = error;
+            }
+          })};
+}
+
+}  // namespace ferry::opencl

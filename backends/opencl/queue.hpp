@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+
+#include "device.hpp"
+
+namespace ferry::opencl {
+
+/// Calls OpenCL itself, since Boost.Compute asks for an event with every command, which an application need not.
+class OpenclQueue final : public Queue {
+ public:
+  OpenclQueue(OpenclDevice& device, compute::command_queue queue)
+      : device_(device.shared_from_this(), &device), queue_(std::move(queue)) {}
+
+  std::unique_ptr<Marker> mark() override;
+  void wait(Marker const& marker) override;
+  void finish() override;
+  Scope hold() override;
+  Mapping map(View view, Access access) override;
+
+  compute::command_queue& handle() { return queue_; }
+
+ private:
+  void submit_copy(View source, View target) override;
+  void submit_rect(View source, View target, Rect const& rect) override;
+  void submit_fill(View target, std::byte value) override;
+  void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) override;
+
+  std::shared_ptr<OpenclDevice> device_;
+  compute::command_queue queue_;
+  /// The first failure in a scope's end, which can't throw. `finish` reports it.
+  std::shared_ptr<std::atomic<cl_int>> deferred_ = std::make_shared<std::atomic<cl_int>>(CL_SUCCESS);
+};
+
+}  // namespace ferry::opencl

@@ -1,0 +1,48 @@
+# Finds what Ferry builds on, and sets FERRY_WITH_CUDA and FERRY_WITH_OPENCL.
+
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+# Static, so that the programs can be copied to a node that has no Boost.
+if(NOT DEFINED Boost_USE_STATIC_LIBS AND NOT TARGET Boost::program_options)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+
+# Finds `package` as the option FERRY_<name> asks.
+macro(ferry_find_optional name package)
+  set(FERRY_WITH_${name} OFF)
+  if(FERRY_${name} STREQUAL "AUTO")
+    find_package(${package} ${ARGN} QUIET)
+  elseif(FERRY_${name})
+    find_package(${package} ${ARGN} REQUIRED)
+  endif()
+  if(FERRY_${name} AND ${package}_FOUND)
+    set(FERRY_WITH_${name} ON)
+  endif()
+  message(STATUS "Ferry with ${name}: ${FERRY_WITH_${name}}")
+endmacro()
+
+ferry_find_optional(OPENCL OpenCL 1.2)
+ferry_find_optional(CUDA CUDAToolkit 12)
+
+if(FERRY_WITH_CUDA)
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  endif()
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # The oldest that the toolkit knows and each later generation. The PTX of the first and last serves the rest.
+    execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
+    string(REGEX MATCHALL "[0-9]+" known "${known}")
+    list(SORT known COMPARE NATURAL)
+    list(POP_FRONT known oldest)
+    list(FILTER known INCLUDE REGEX "0$")
+    list(POP_BACK known newest)
+    list(TRANSFORM known APPEND -real)
+    set(CMAKE_CUDA_ARCHITECTURES ${oldest} ${known} ${newest})
+    if(PROJECT_IS_TOP_LEVEL)
+      set(CMAKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "CUDA architectures")
+    endif()
+  endif()
+  enable_language(CUDA)
+endif()

@@ -1,0 +1,51 @@
+# How Ferry's own targets are built. Nothing here reaches a parent project's targets.
+
+function(ferry_settings target)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON CXX_SCAN_FOR_MODULES OFF)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${Ferry_SOURCE_DIR}/core)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+  set(flags -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion $<$<BOOL:${FERRY_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    list(APPEND flags -Wno-restrict) # false alarms inside std::string: GCC bug 105329
+  endif()
+  if(FERRY_SANITIZE)
+    list(APPEND flags -fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${FERRY_SANITIZE})
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+endfunction()
+
+function(ferry_library target)
+  add_library(${target} STATIC ${ARGN})
+  ferry_settings(${target})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  endif()
+endfunction()
+
+function(ferry_program target)
+  add_executable(${target} ${ARGN})
+  ferry_settings(${target})
+  target_link_libraries(${target} PRIVATE Ferry::ferry)
+endfunction()
+
+# Distributions put these headers on every include path, so leaving their targets out would not keep them out.
+function(ferry_forbid_native_headers target)
+  set(fence ${Ferry_BINARY_DIR}/fence)
+  foreach(header CL/cl.h cuda.h cuda_runtime_api.h)
+    file(CONFIGURE OUTPUT ${fence}/${header} CONTENT "#error only a backend may include CUDA or OpenCL\n")
+  endforeach()
+  target_include_directories(${target} BEFORE PRIVATE ${fence})
+endfunction()
+
+# Writes `output`, which holds the files' text as a C++ string literal.
+function(ferry_embed output)
+  set(text "")
+  foreach(file ${ARGN})
+    file(READ ${file} content)
+    string(APPEND text "R\"ferry(${content})ferry\"\n")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  file(CONFIGURE OUTPUT ${output} CONTENT "@text@" @ONLY)
+endfunction()

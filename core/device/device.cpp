@@ -1,0 +1,39 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <ferry/device.hpp>
+
+#include "host/limits.hpp"
+#include "host/pages.hpp"
+#include "text/quantity.hpp"
+
+namespace ferry {
+
+void Device::require(Feature feature) {
+  if (auto const reason = lacks(feature)) throw Unsupported(*reason);
+}
+
+Buffer Device::allocate(MemoryKind kind, std::uint64_t size) {
+  if (size == 0) return {View{.kind = kind}, std::make_shared<char>()};
+  bool const on_host = kind != MemoryKind::device;
+
+  // NVIDIA's OpenCL creates a buffer above its stated maximum, and fails only when it is used.
+  auto const limit = info().max_allocation_bytes.value_or(info().memory_bytes.value_or(size));
+  if (!on_host && size > limit) {
+    throw OutOfMemory(fmt::format("a buffer of {} bytes is above the device's largest allocation, {} bytes ({})", size,
+                                  limit, format_rough_size(limit)));
+  }
+  if (on_host || info().kind != DeviceKind::gpu) require_host_room(size);
+
+  auto buffer = kind == MemoryKind::pageable ? map_pages(size) : create_buffer(kind, size);
+  if (on_host) {
+    auto* const bytes = buffer.view().data();
+    for (std::uint64_t i = 0, page = page_size(); i < size; i += page) bytes[i] = {};
+  }
+  return buffer;
+}
+
+std::unique_ptr<Texture> Device::texture(View /*floats*/) { throw Unsupported("this device has no textures"); }
+
+}  // namespace ferry

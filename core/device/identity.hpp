@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace ferry {
+
+/// Backends spell these alike, so that one GPU is recognised through both. A UUID of zeros gives nothing.
+std::string format_uuid(std::span<std::byte const, 16> bytes);
+std::string format_pci(unsigned domain, unsigned bus, unsigned device, unsigned function);
+
+}  // namespace ferry

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <thread>
+
+namespace ferry {
+
+/// For a wait that is shorter than a sleep and a wake-up would be. Now and then it offers the CPU to other threads, as
+/// the one that is awaited may need it.
+class Spin {
+ public:
+  void pause() {
+    if (++turns_ % 1024 == 0) return std::this_thread::yield();
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("yield");
+#endif
+  }
+
+ private:
+  unsigned turns_ = 0;
+};
+
+}  // namespace ferry

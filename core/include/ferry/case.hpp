@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <ferry/results.hpp>
+#include <ferry/trial.hpp>
+
+namespace ferry {
+
+/// A dimension that users can sweep. Defaults are written as on the command line: "4KiB..1MiB", "pageable,pinned".
+struct Axis {
+  enum class Kind {
+    bytes,   ///< from 1; a range doubles
+    count,   ///< the same, of things other than bytes
+    offset,  ///< from 0; a range counts up
+    choice,  ///< one of `choices`
+  };
+
+  std::string name{};
+  Kind kind = Kind::count;
+  std::string defaults{};
+  std::vector<std::string> choices{};
+  std::uint64_t maximum = std::uint64_t{1} << 50U;
+  bool fixed = false;  ///< stays at its default whatever is asked
+  bool quiet = false;  ///< left out of results that have its default, so adding it changes no result's identity
+
+  static Axis bytes(std::string name, std::string defaults);
+  static Axis count(std::string name, std::string defaults);
+  static Axis offset(std::string name, std::string defaults);
+  /// The default is the first choice.
+  static Axis choice(std::string name, std::vector<std::string> choices);
+  /// The axis "memory", over the kinds of host memory.
+  static Axis host_memory(std::string defaults);
+};
+
+/// Which devices one result involves.
+enum class Reach { one_device, each_pair, all_devices };
+
+struct Case {
+  std::string name{};
+  std::function<void(Trial&)> run{};
+  /// Results that share the first axis's value are measured interleaved, so put the size first.
+  std::vector<Axis> axes{};
+  std::string summary{};
+  Clock clock = Clock::host;  ///< unless `--clock` says otherwise
+  Reach reach = Reach::one_device;
+  /// Cases of one family are interleaved with each other too.
+  std::string family{};
+};
+
+/// Cases by name or glob (none means all), and values for their axes, as on the command line.
+struct Selection {
+  std::vector<std::string> cases{};
+  std::map<std::string, std::string> axes{};
+};
+
+/// The cases of one program.
+struct Group {
+  std::string name{};
+  std::vector<Case> cases{};
+  std::string summary{};
+  /// What runs when no case is named, given the largest size that suits the device. By default, every case.
+  std::function<std::vector<Selection>(std::uint64_t largest)> survey{};
+};
+
+}  // namespace ferry

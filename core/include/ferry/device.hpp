@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <ferry/buffer.hpp>
+#include <ferry/error.hpp>
+#include <ferry/queue.hpp>
+
+namespace ferry {
+
+/// In order of preference.
+enum class DeviceKind { gpu, integrated, cpu };
+
+std::string_view to_string(DeviceKind kind);
+
+/// What is not known is empty.
+struct DeviceInfo {
+  std::string id{};  ///< "cuda:0"
+  std::string backend{};
+  std::string name{};
+  std::string vendor{};
+  std::string driver{};
+  DeviceKind kind = DeviceKind::gpu;
+  std::string uuid{};
+  std::string pci{};  ///< "0000:41:00.0"
+  std::optional<std::uint64_t> compute_units{};
+  std::optional<std::uint64_t> memory_bytes{};
+  std::optional<std::uint64_t> max_allocation_bytes{};
+  std::optional<std::uint64_t> cache_bytes{};
+  std::optional<double> memory_gb_per_s{};  ///< the memory's peak, from its clock and bus width
+
+  bool operator==(DeviceInfo const&) const = default;
+};
+
+enum class Feature {
+  mapping,       ///< Queue::map
+  textures,      ///< Device::texture
+  gate,          ///< Queue::hold
+  host_kernels,  ///< kernels work on pinned memory, which stays on the host
+  async_shared,  ///< asynchronous copies into shared memory
+};
+
+/// A timed queue's markers carry the device's timestamps, which may slow its work a little.
+enum class Timing { off, on };
+
+class Device;
+
+/// Two devices whose queues can copy from each other's memory. Allocate through these, not the originals.
+struct Peers {
+  std::shared_ptr<Device> first;
+  std::shared_ptr<Device> second;
+  std::optional<bool> direct;  ///< whether copies bypass the host, where the API tells
+};
+
+/// One accelerator, through one backend. It is opened on first use, and any thread may use it.
+class Device : public std::enable_shared_from_this<Device> {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual DeviceInfo const& info() const = 0;
+
+  /// Why the device lacks the feature, or nothing if it has it. The first call may run a short probe.
+  [[nodiscard]] virtual std::optional<std::string> lacks(Feature feature) = 0;
+  [[nodiscard]] bool supports(Feature feature) { return !lacks(feature); }
+  /// Throws Unsupported, with the reason.
+  void require(Feature feature);
+
+  /// The memory is resident, and its content undefined. Throws OutOfMemory if the device, the host or the process's
+  /// cgroup has no room, and Unsupported for a kind that the API lacks.
+  [[nodiscard]] Buffer allocate(MemoryKind kind, std::uint64_t size);
+
+  [[nodiscard]] std::unique_ptr<Queue> make_queue(Timing timing = Timing::off) { return create_queue(timing); }
+
+  /// Compiles or loads it on first use. It lives as long as the device.
+  [[nodiscard]] virtual Kernel const& kernel(std::string const& name) = 0;
+
+  /// Needs Feature::textures. `floats` starts at a multiple of 4096 bytes in its buffer, and outlives the texture.
+  [[nodiscard]] virtual std::unique_ptr<Texture> texture(View floats);
+  [[nodiscard]] virtual std::uint64_t max_texture_elements() { return 0; }
+
+  /// Throws Unsupported if the two can't exchange data.
+  [[nodiscard]] virtual Peers connect(Device& peer) = 0;
+
+  /// Makes this the calling thread's device for native calls, where the API has that notion. Ferry's own calls don't
+  /// need it, and leave the thread's device as they found it.
+  [[nodiscard]] virtual Scope activate() { return {}; }
+
+ private:
+  /// Not called for pageable memory, nor for a size that is known not to fit.
+  virtual Buffer create_buffer(MemoryKind kind, std::uint64_t size) = 0;
+  virtual std::unique_ptr<Queue> create_queue(Timing timing) = 0;
+};
+
+}  // namespace ferry

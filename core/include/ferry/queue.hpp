@@ -1,0 +1,97 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <variant>
+
+#include <ferry/buffer.hpp>
+
+namespace ferry {
+
+using Nanoseconds = std::chrono::duration<double, std::nano>;
+using Seconds = std::chrono::duration<double>;
+
+/// Holds something in a state until it is destroyed.
+using Scope = std::shared_ptr<void>;
+
+/// A point in a queue.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  /// Blocks until the work before the marker is complete.
+  virtual void wait() const = 0;
+  /// Whether that work is complete. It never blocks.
+  [[nodiscard]] virtual bool reached() const = 0;
+  /// Device time between two completed markers of one device, both from timed queues.
+  [[nodiscard]] virtual Nanoseconds since(Marker const& earlier) const = 0;
+};
+
+/// One of the backend's own kernels, compiled and loaded.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  [[nodiscard]] virtual std::uint64_t max_block() const = 0;
+};
+
+/// Floats in linear device memory, as a kernel reads them through the texture unit.
+class Texture {
+ public:
+  virtual ~Texture() = default;
+};
+
+struct Grid {
+  std::uint64_t groups = 1;
+  std::uint64_t block = 1;         ///< threads in a group
+  std::uint64_t shared_bytes = 0;  ///< shared (local) memory for each group
+};
+
+using Argument = std::variant<View, Texture const*, std::uint64_t>;
+
+enum class Access { read, overwrite };
+
+struct Mapping {
+  std::span<std::byte> bytes;
+  Scope scope;  ///< its end queues the unmap
+};
+
+/// Runs work in the order of submission.
+///
+/// Work is complete when `finish` has returned, or a later marker's `wait`. Until then its memory must stay alive,
+/// a source unchanged and a target unread. Submission may block: a copy with pageable memory can wait for all earlier
+/// work, and any call can wait for room in a full queue. Several threads may submit at once, in no defined order.
+///
+/// Bad arguments throw UsageError before anything is queued. An operation on no bytes does nothing.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  /// The views have one size and don't overlap, and at least one is device memory.
+  void copy(View source, View target);
+  void copy(View source, View target, Rect const& rect);
+  /// `target` is device memory.
+  void fill(View target, std::byte value);
+  /// Throws Unsupported for a grid that the device refuses.
+  void launch(Kernel const& kernel, Grid const& grid, std::initializer_list<Argument> arguments);
+
+  /// Also sends the earlier work on its way, so that waiting for the marker can't deadlock.
+  [[nodiscard]] virtual std::unique_ptr<Marker> mark() = 0;
+  /// Later work waits for a marker from any queue of this device. The host doesn't.
+  virtual void wait(Marker const& marker) = 0;
+  virtual void finish() = 0;
+
+  /// Needs Feature::gate. Later work starts when the scope ends. Meanwhile, any call that blocks never returns.
+  [[nodiscard]] virtual Scope hold();
+  /// Needs Feature::mapping. Blocks until the host may use the device memory.
+  [[nodiscard]] virtual Mapping map(View view, Access access);
+
+ private:
+  virtual void submit_copy(View source, View target) = 0;
+  virtual void submit_rect(View source, View target, Rect const& rect) = 0;
+  virtual void submit_fill(View target, std::byte value) = 0;
+  virtual void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) = 0;
+};
+
+}  // namespace ferry

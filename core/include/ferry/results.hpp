@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <ferry/device.hpp>
+
+namespace ferry {
+
+enum class Clock { host, device };
+enum class Status { ok, skipped, failed };
+
+std::string_view to_string(Clock clock);
+std::string_view to_string(Status status);
+
+using AxisValue = std::variant<std::uint64_t, std::string>;
+/// In the order in which the case declares them.
+using Axes = std::vector<std::pair<std::string, AxisValue>>;
+
+/// Null if there is no such axis.
+AxisValue const* find_axis(Axes const& axes, std::string_view name);
+
+template <typename T>
+struct Interval {
+  T low{};
+  T high{};
+
+  bool operator==(Interval const&) const = default;
+};
+
+/// The distribution of one operation's time.
+struct Times {
+  Nanoseconds min{}, p25{}, p50{}, p75{}, p90{}, p99{}, p99_9{}, max{}, mean{};
+  /// 95% confidence for `p50`; absent with too few repetitions.
+  std::optional<Interval<Nanoseconds>> interval{};
+
+  bool operator==(Times const&) const = default;
+};
+
+/// One lane of several that ran together.
+struct Part {
+  std::string name{};
+  std::string device{};
+  double gb_per_s = 0;
+  std::optional<double> alone_gb_per_s{};  ///< with the other lanes idle
+
+  bool operator==(Part const&) const = default;
+};
+
+/// One case at one point of its axes. Only a result that is `ok` has figures.
+struct Result {
+  std::string name{};  ///< of the case
+  std::string device{};
+  std::string peer{};
+  Axes axes{};
+  Clock clock = Clock::host;
+  Status status = Status::ok;
+  std::string reason{};
+
+  bool verified = false;
+  std::optional<std::uint64_t> bytes{};  ///< absent for a latency
+  std::uint64_t samples = 0;
+  std::optional<Times> time{};
+  std::vector<Nanoseconds> repetitions{};  ///< the median of each
+  std::vector<Nanoseconds> raw_samples{};  ///< kept only on request
+  std::vector<Part> parts{};
+  std::map<std::string, double> metrics{};
+  std::vector<std::string> warnings{};
+
+  /// `bytes` over the median time, in decimal GB/s.
+  [[nodiscard]] std::optional<double> gb_per_s() const;
+
+  bool operator==(Result const&) const = default;
+};
+
+struct Context {
+  std::string ferry_version{};
+  std::string date{};
+  std::string host{};
+  std::string command{};
+  std::uint64_t seed = 1;
+  std::optional<std::uint64_t> cpus{};  ///< that the process could use
+  bool survey = false;                  ///< the program chose the cases and their axes
+
+  bool operator==(Context const&) const = default;
+};
+
+/// What a result file holds.
+struct Report {
+  bool complete = false;
+  Context context{};
+  std::vector<DeviceInfo> devices{};
+  std::vector<Result> results{};
+
+  bool operator==(Report const&) const = default;
+};
+
+}  // namespace ferry

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <ferry/backends.hpp>
+
+namespace ferry {
+
+using Devices = std::vector<std::shared_ptr<Device>>;
+
+struct DeviceRequest {
+  std::string backend = "auto";
+  /// Ids, parts of names, "all", "best", "best-gpu" or "best-cpu". None means the best.
+  std::vector<std::string> devices{};
+};
+
+struct DeviceChoice {
+  Devices measured{};
+  /// For cases that need several: those that were named, or else all that are like the measured ones.
+  Devices company{};
+  /// What the user may not expect.
+  std::vector<std::string> notes{};
+};
+
+/// The backends that `--backend` allows. Throws UsageError for an unknown name.
+std::vector<Backend> select_backends(std::vector<Backend> backends, std::string const& name);
+
+/// Starts only the backends that it needs. Throws NoDevice rather than choose nothing.
+DeviceChoice choose_devices(std::vector<Backend> const& backends, DeviceRequest const& request);
+
+/// GPU before CPU, and then the first. `devices` is not empty.
+std::shared_ptr<Device> best_of(Devices const& devices);
+
+}  // namespace ferry

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <ferry/case.hpp>
+
+#include "program/session.hpp"
+
+namespace ferry {
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::function<int(Invocation const&)> run;
+};
+
+/// A whole program whose first argument names a command. Returns the exit code.
+int dispatch(Invocation invocation, std::vector<Command> const& commands);
+
+/// Each returns an exit code, or throws what `guarded` turns into one.
+int run_command(Invocation const& invocation, Group const& group, Machine const& machine);
+int devices_command(Invocation const& invocation, Machine const& machine);
+
+}  // namespace ferry

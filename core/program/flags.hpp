@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+using Arguments = std::vector<std::string>;
+
+struct Flag {
+  std::string name;
+  std::string value;  ///< as the help shows it; empty for a switch
+  std::string help;
+  std::function<void(std::string const&)> take;
+};
+
+using Flags = std::vector<Flag>;
+
+Flags operator+(Flags first, Flags const& second);
+
+struct Syntax {
+  std::string program;
+  std::string summary;
+  Flags flags;
+  std::string operands{};  ///< as the help shows them; empty if there may be none
+};
+
+/// Hands each flag its value, in order, and returns the operands. Returns nothing if it has answered `--help` or
+/// `--version`. Throws UsageError.
+std::optional<Arguments> parse_arguments(Arguments const& arguments, Syntax const& syntax);
+
+/// "5%" or "0.05", from 0 to 100%.
+double parse_fraction(std::string const& flag, std::string const& text);
+/// Above 0.
+double parse_positive(std::string const& flag, std::string const& text, std::string const& unit);
+
+std::string version();
+
+}  // namespace ferry

@@ -1,0 +1,164 @@
+#include "program/session.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <unistd.h>
+
+#include <fmt/chrono.h>
+
+#include "program/console.hpp"
+#include "results/query.hpp"
+
+namespace ferry {
+namespace {
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string shell_word(std::string const& word) {
+  if (!word.empty() && word.find_first_of(" \t\n*?[]{}()<>|&;$`\\\"'#~!") == std::string::npos) return word;
+  std::string quoted;
+  for (char const c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return '\'' + quoted + '\'';
+}
+
+}  // namespace
+
+Invocation invocation_of(std::string program, int argc, char const* const* argv) {
+  Invocation invocation{std::move(program), {argv + std::min(argc, 1), argv + argc}, {}};
+  for (int i = 0; i < argc; ++i) invocation.command += (i == 0 ? "" : " ") + shell_word(argv[i]);
+  return invocation;
+}
+
+Session::Session(Invocation const& invocation, RunOptions const& options, Outputs const& outputs, Machine machine,
+                 RenderReport render)
+    : program_(invocation.program),
+      options_(options),
+      outputs_(outputs),
+      render_(std::move(render)),
+      report_{.context = {.ferry_version = version(),
+                          .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                          .host = host_name(),
+                          .command = invocation.command,
+                          .seed = options.sampling.seed,
+                          .cpus = usable_cpus()}},
+      supervisor_(pulse_, options.timeout,
+                  {.to_signal =
+                       [this](int signal) {
+                         return stop(exit_code::signal_base + signal, fmt::format("stopped by signal {}", signal));
+                       },
+                   .to_hang = [this] { return stop_hung(); },
+                   .to_time_passing =
+                       [this] {
+                         std::unique_lock const lock(mutex_, std::try_to_lock);
+                         if (lock && current_) progress_.offer(report_.results.size(), planned_, describe(*current_));
+                       }}),
+      machine_(std::move(machine)),
+      runner_(options.sampling, pulse_, machine_.now) {}
+
+Render Session::renderer() const {
+  return [this](Style const& style) { return render_(report_, style); };
+}
+
+void Session::edit(std::function<void(Report&)> const& change) {
+  std::scoped_lock const lock(mutex_);
+  change(report_);
+}
+
+DeviceChoice Session::choose_devices() {
+  auto choice = ferry::choose_devices(machine_.backends, options_.devices);
+  pulse_.beat();
+  for (auto const& text : choice.notes) note(program_ + ": " + text);
+  return choice;
+}
+
+void Session::measure(std::vector<Batch> plan) {
+  edit([&](Report& report) {
+    for (auto const& batch : plan) {
+      planned_ += batch.size();
+      for (auto const& device : batch.front().devices) {
+        if (find_device(report, device->info().id) == nullptr) report.devices.push_back(device->info());
+      }
+    }
+  });
+  for (auto& batch : plan) {
+    // Results arrive as they finish, and are kept in the plan's order.
+    std::vector<std::size_t> places;
+    auto const keep = [&](std::size_t place, Result result) {
+      std::scoped_lock const lock(mutex_);
+      auto const later = std::ranges::count_if(places, [&](std::size_t other) { return other > place; });
+      report_.results.insert(report_.results.end() - later, std::move(result));
+      places.push_back(place);
+      current_.reset();
+    };
+    auto const show = [&](Result const& result) {
+      std::scoped_lock const lock(mutex_);
+      current_ = {result.name, result.device, result.peer, result.axes, result.clock};
+    };
+    runner_.run(std::move(batch), {show, keep});
+    update_files();
+  }
+}
+
+/// Rewriting a long sweep's files after every batch would take longer than measuring it.
+void Session::update_files() {
+  auto const start = steady_now();
+  if (start < next_update_) return;
+  auto const excuse = supervisor_.excuse();
+  std::scoped_lock const lock(mutex_);
+  outputs_.update(renderer());
+  next_update_ = start + (steady_now() - start) * 10;
+}
+
+bool Session::conclude() {
+  auto const excuse = supervisor_.excuse();
+  bool saved = false;
+  edit([&](Report& report) {
+    report.complete = true;
+    progress_.clear();
+    saved = outputs_.save(renderer());
+    concluded_ = true;
+  });
+  // Without the lock, so that a signal still ends a program whose reader has stopped reading.
+  return outputs_.show(renderer()) && saved;
+}
+
+int Session::stop(int code, std::string const& message) {
+  mutex_.lock();  // for good: the process ends
+  note(program_ + ": " + message);
+  if (concluded_) return code;
+  std::ignore = outputs_.save(renderer());
+  std::ignore = outputs_.show(renderer());
+  return code;
+}
+
+int Session::stop_hung() {
+  mutex_.lock();
+  auto const reason = fmt::format("timed out: an operation took more than {} s (--timeout)", options_.timeout.count());
+  auto subject = std::string(report_.devices.empty() ? "starting the drivers" : "releasing a device's resources");
+  if (current_) {
+    subject = describe(*current_);
+    current_->status = Status::failed;
+    current_->reason = reason;
+    report_.results.push_back(*current_);
+  }
+  return stop(exit_code::failed, subject + " " + reason);
+}
+
+int judge_run(Report const& report, std::string const& program) {
+  if (auto const failed = results_with(report, Status::failed); !failed.empty()) {
+    note(fmt::format("{}: {} of {} results failed; the first is {}: {}", program, failed.size(), report.results.size(),
+                     describe(*failed[0]), failed[0]->reason));
+    return exit_code::failed;
+  }
+  if (!results_with(report, Status::ok).empty()) return exit_code::ok;
+  note(fmt::format("{}: nothing was measured{}", program,
+                   report.results.empty() ? "" : ", as every case was skipped: " + report.results[0].reason));
+  return exit_code::nothing;
+}
+
+}  // namespace ferry

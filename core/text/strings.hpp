@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ferry {
+
+/// The pieces between separators, trimmed. Empty pieces are kept.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string_view trim(std::string_view text);
+/// ASCII only, whatever the locale.
+std::string lower(std::string_view text);
+
+/// Control characters become spaces, so that a name or reason can't drive a terminal or break a row.
+std::string printable(std::string_view text);
+/// In code points of UTF-8.
+std::size_t display_width(std::string_view text);
+
+}  // namespace ferry

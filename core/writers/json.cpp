@@ -1,0 +1,119 @@
+#include "writers/json.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "results/time_fields.hpp"
+
+namespace ferry {
+namespace {
+
+// What is not known is absent.
+void put(Json& object, std::string const& key, std::string const& text) {
+  if (!text.empty()) object[key] = text;
+}
+
+template <typename T>
+void put(Json& object, std::string const& key, std::optional<T> const& value) {
+  if (value) object[key] = *value;
+}
+
+Json to_json(std::vector<Nanoseconds> const& times) {
+  auto list = Json::array();
+  for (auto const time : times) list.push_back(time.count());
+  return list;
+}
+
+Json to_json(Context const& context) {
+  auto json = Json::object();
+  put(json, "ferry_version", context.ferry_version);
+  put(json, "date", context.date);
+  put(json, "host", context.host);
+  put(json, "command", context.command);
+  json["seed"] = context.seed;
+  put(json, "cpus", context.cpus);
+  if (context.survey) json["survey"] = true;
+  return json;
+}
+
+void put_figures(Json& json, Result const& result, Times const& times) {
+  json["verified"] = result.verified;
+  put(json, "bytes", result.bytes);
+  if (result.samples != 0) json["samples"] = result.samples;
+  put(json, "gb_per_s", result.gb_per_s());
+  for (auto const& field : time_fields) put(json["time_ns"], std::string(field.name), field.of(result));
+  if (times.interval) {
+    json["time_ns"]["ci_low"] = times.interval->low.count();
+    json["time_ns"]["ci_high"] = times.interval->high.count();
+  }
+  if (!result.repetitions.empty()) json["repetitions_ns"] = to_json(result.repetitions);
+  for (auto const& part : result.parts) {
+    Json entry{{"name", part.name}, {"device", part.device}, {"gb_per_s", part.gb_per_s}};
+    put(entry, "alone_gb_per_s", part.alone_gb_per_s);
+    json["parts"].push_back(std::move(entry));
+  }
+  for (auto const& [name, value] : result.metrics) {
+    if (std::isfinite(value)) json["metrics"][name] = value;
+  }
+  if (!result.raw_samples.empty()) json["samples_ns"] = to_json(result.raw_samples);
+}
+
+Json to_json(Result const& result) {
+  Json json{{"case", result.name}, {"device", result.device}};
+  put(json, "peer", result.peer);
+  json["axes"] = ferry::to_json(result.axes);
+  json["status"] = to_string(result.status);
+  put(json, "reason", result.reason);
+  json["clock"] = to_string(result.clock);
+  if (result.time) put_figures(json, result, *result.time);
+  json["warnings"] = result.warnings;
+  return json;
+}
+
+/// Built an item at a time, because a tree of a whole sweep would take many times its text's memory.
+template <typename Item>
+void append_list(std::string& text, std::string_view key, std::vector<Item> const& items) {
+  text += fmt::format(",\n  \"{}\": [", key);
+  for (auto const& item : items) text += (&item == items.data() ? "\n    " : ",\n    ") + dump(to_json(item));
+  text += "\n  ]";
+}
+
+}  // namespace
+
+Json to_json(DeviceInfo const& device) {
+  Json json{{"id", device.id}, {"backend", device.backend}};
+  put(json, "name", device.name);
+  put(json, "vendor", device.vendor);
+  put(json, "driver", device.driver);
+  json["kind"] = to_string(device.kind);
+  put(json, "uuid", device.uuid);
+  put(json, "pci", device.pci);
+  put(json, "compute_units", device.compute_units);
+  put(json, "memory_bytes", device.memory_bytes);
+  put(json, "max_allocation_bytes", device.max_allocation_bytes);
+  put(json, "cache_bytes", device.cache_bytes);
+  put(json, "memory_gb_per_s", device.memory_gb_per_s);
+  return json;
+}
+
+Json to_json(Axes const& axes) {
+  auto json = Json::object();
+  for (auto const& axis : axes) std::visit([&](auto const& value) { json[axis.first] = value; }, axis.second);
+  return json;
+}
+
+std::string dump(Json const& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+std::string render_json(Report const& report) {
+  auto text = fmt::format(
+      "{{\n  \"format\": \"ferry-results\",\n  \"format_version\": {},\n  \"complete\": {},\n  \"context\": {}",
+      format_version, report.complete, dump(to_json(report.context)));
+  append_list(text, "devices", report.devices);
+  append_list(text, "results", report.results);
+  text += "\n}\n";
+  return text;
+}
+
+}  // namespace ferry

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+ferry_library(ferry_suites ${sources})
+ferry_forbid_native_headers(ferry_suites)
+target_include_directories(ferry_suites PUBLIC ${Ferry_SOURCE_DIR})
+target_link_libraries(ferry_suites PUBLIC ferry_core)

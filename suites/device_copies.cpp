@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "device/arithmetic.hpp"
+#include "suites/methods.hpp"
+#include "suites/suites.hpp"
+
+namespace ferry::suites {
+namespace {
+
+void device_copy(Trial& trial) {
+  auto const size = trial.number("size");
+  auto const source = trial.payload(MemoryKind::device, size, trial.number("offset"));
+  auto const target = trial.destination(MemoryKind::device, size, trial.number("target-offset"));
+
+  trial.measure({copy_lane(trial, trial.choice("method"), {source, target})});
+  trial.expect_equal(source, target);
+}
+
+/// One launch of a texture copy.
+struct Tile {
+  std::shared_ptr<Texture> texture;
+  View target;
+  std::uint64_t offset;
+};
+
+/// Cuts the copy into parts that each fit the device's largest texture.
+std::vector<Tile> tiles_of(Device& device, View source, View target, std::uint64_t offset) {
+  constexpr std::uint64_t aligned = 1024;  // floats between the places where a texture may start
+  constexpr std::uint64_t most_tiles = 4096;
+  device.require(Feature::textures);
+  auto const elements = target.size / sizeof(float);
+  auto const widest = std::min(device.max_texture_elements(), std::uint64_t{1} << 30U);
+  auto const skip = offset % aligned;
+  auto const step = (widest - std::min(widest, skip)) / aligned * aligned;
+  if (elements > step * most_tiles) {
+    throw Unsupported(fmt::format("a texture holds only {} floats here; use fewer elements", widest));
+  }
+  std::vector<Tile> tiles;
+  for (std::uint64_t first = 0; first < elements; first += step) {
+    auto const count = std::min(step, elements - first);
+    tiles.push_back({device.texture(source.slice(4 * (first + offset - skip), 4 * (count + skip))),
+                     target.slice(4 * first, 4 * count), skip});
+  }
+  return tiles;
+}
+
+void texture_copy(Trial& trial) {
+  auto const elements = trial.number("elements");
+  auto const offset = trial.number("offset");
+  auto const block = trial.number("block");
+  auto const& method = trial.choice("method");
+  auto const source = trial.payload(MemoryKind::device, 4 * (elements + offset));
+  auto const target = trial.destination(MemoryKind::device, 4 * elements);
+
+  bool const wide = method == "texture-wide";
+  auto const tiles = method == "global" ? std::vector<Tile>{{nullptr, target, offset}}
+                                        : tiles_of(trial.device(), source, target, offset);
+  auto const& kernel =
+      trial.device().kernel(method == "global" ? "floats_global" : (wide ? "floats_texture_wide" : "floats_texture"));
+  trial.measure({.bytes = target.size, .never_blocks = tiles.size() <= 64, .inside_device = true}, [&](Queue& queue) {
+    for (auto const& tile : tiles) {
+      auto const count = tile.target.size / sizeof(float);
+      queue.launch(kernel, {divide_up(count, block * (wide ? 4 : 1)), block},
+                   {tile.texture ? Argument(tile.texture.get()) : source, tile.target, count, tile.offset});
+    }
+  });
+  trial.expect_equal(source.slice(4 * offset, target.size), target);
+}
+
+void shared_load(Trial& trial) {
+  auto const size = trial.number("size");
+  auto const tile_bytes = trial.number("block") * 32;
+  if (trial.choice("method") == "async") trial.device().require(Feature::async_shared);
+  auto const source = trial.payload(MemoryKind::device, size);
+  auto const target = trial.destination(MemoryKind::device, size);
+
+  auto const& kernel = trial.device().kernel("shared_" + trial.choice("method"));
+  trial.measure({.bytes = size, .never_blocks = true, .inside_device = true}, [&](Queue& queue) {
+    queue.launch(kernel, {divide_up(size, tile_bytes), tile_bytes / 32, tile_bytes}, {source, target, size});
+  });
+  trial.expect_equal(source, target);
+}
+
+}  // namespace
+
+std::vector<Case> device_copies() {
+  auto target_offset = Axis::offset("target-offset", "0");
+  target_offset.quiet = true;
+  return {
+      {.name = "device:copy",
+       .run = device_copy,
+       .axes = {Axis::bytes("size", "128MiB"), Axis::offset("offset", "0"), target_offset,
+                Axis::choice("method", {"driver", "kernel", "tuned"}), depth_axis()},
+       .summary = "A copy inside the device.",
+       .clock = Clock::device},
+      {.name = "texture:copy",
+       .run = texture_copy,
+       .axes = {Axis::count("elements", "32Mi"), Axis::offset("offset", "0"), Axis::count("block", "256"),
+                Axis::choice("method", {"texture", "global", "texture-wide"})},
+       .summary = "A kernel reads floats through a texture, at an offset in elements, and writes them out.",
+       .clock = Clock::device},
+      {.name = "shared:load",
+       .run = shared_load,
+       .axes = {Axis::bytes("size", "128MiB"), Axis::count("block", "256"), Axis::choice("method", {"plain", "async"})},
+       .summary = "From global to shared (local) memory, and out again.",
+       .clock = Clock::device},
+  };
+}
+
+}  // namespace ferry::suites

@@ -1,0 +1,79 @@
+#include "suites/methods.hpp"
+
+#include <cstring>
+
+#include "transfer/launches.hpp"
+
+namespace ferry::suites {
+namespace {
+
+Operation by_kernel(Device& device, Ends ends) {
+  if (ends.source.kind == MemoryKind::pageable || ends.target.kind == MemoryKind::pageable) {
+    throw Unsupported("a kernel can't reach pageable memory; use --memory pinned");
+  }
+  if (ends.source.on_host() || ends.target.on_host()) device.require(Feature::host_kernels);
+  return [&device, ends](Queue& queue) { launch::copy_bytes(device, queue, ends.source, ends.target); };
+}
+
+/// A map alone may move nothing, so the copy is timed too.
+Operation by_mapping(Device& device, Ends ends) {
+  device.require(Feature::mapping);
+  return [source = ends.source, target = ends.target](Queue& queue) {
+    if (source.on_host()) {
+      std::memcpy(queue.map(target, Access::overwrite).bytes.data(), source.data(), source.size);
+    } else {
+      std::memcpy(target.data(), queue.map(source, Access::read).bytes.data(), source.size);
+    }
+  };
+}
+
+}  // namespace
+
+Ends take_ends(Trial& trial, Direction direction, std::uint64_t size, std::uint64_t host_offset, std::size_t device) {
+  // The device's side comes first, so that a size that it can't hold costs no time.
+  if (direction == Direction::upload) {
+    auto const target = trial.destination(MemoryKind::device, size, 0, device);
+    return {trial.payload(trial.memory_kind(), size, host_offset, device), target};
+  }
+  auto const source = trial.payload(MemoryKind::device, size, 0, device);
+  return {source, trial.destination(trial.memory_kind(), size, host_offset, device)};
+}
+
+Transfer& transfer_of(Trial& trial) {
+  return trial.keep([&] { return Transfer(trial.device().shared_from_this()); });
+}
+
+Operation noting_route(Trial& trial, std::function<Route(Queue&)> copy) {
+  return [&trial, copy = std::move(copy), last = std::optional<Route>()](Queue& queue) mutable {
+    auto const route = copy(queue);
+    if (std::exchange(last, route) == route) return;
+    if (route == Route::plain) trial.metric("plain_call", 1);
+    if (route == Route::fallback) trial.warn("there was no memory for staging, so the driver's call was used");
+  };
+}
+
+Lane copy_lane(Trial& trial, std::string const& method, Ends ends) {
+  auto const [source, target] = ends;
+  bool const pageable = source.kind == MemoryKind::pageable || target.kind == MemoryKind::pageable;
+  // A pageable copy may block until the queue drains, so behind a closed gate it would never return.
+  Lane lane{.work = {.bytes = source.size,
+                     .depth = trial.number("depth"),
+                     .never_blocks = !pageable && method != "map",
+                     .inside_device = !source.on_host() && !target.on_host()}};
+  if (method == "tuned") {
+    lane.operation = noting_route(trial, [&transfer = transfer_of(trial), ends](Queue& queue) {
+      return transfer.copy(queue, ends.source, ends.target);
+    });
+  } else if (method == "kernel") {
+    lane.operation = by_kernel(trial.device(), ends);
+  } else if (method == "map") {
+    lane.operation = by_mapping(trial.device(), ends);
+  } else {
+    lane.operation = [ends](Queue& queue) { queue.copy(ends.source, ends.target); };
+  }
+  return lane;
+}
+
+Axis depth_axis() { return {.name = "depth", .defaults = "1", .maximum = 65536, .quiet = true}; }
+
+}  // namespace ferry::suites

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include <ferry/case.hpp>
+
+namespace ferry::suites {
+
+/// Uploads and downloads, aligned and not.
+std::vector<Case> host_copies();
+/// Rectangles and batches.
+std::vector<Case> scattered_copies();
+/// Both directions, pairs of devices, and all devices at once.
+std::vector<Case> concurrent_copies();
+/// Copies inside the device: plain, through a texture, and through shared memory.
+std::vector<Case> device_copies();
+std::vector<Case> latencies();
+
+/// Every case, with the survey that `ferry run` makes by default.
+Group everything();
+
+}  // namespace ferry::suites

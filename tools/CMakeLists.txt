@@ -1,0 +1,5 @@
+foreach(program bm_copy_buffer ferry)
+  ferry_program(${program}_program ${program}.cpp)
+  target_link_libraries(${program}_program PRIVATE ferry_suites)
+  set_target_properties(${program}_program PROPERTIES OUTPUT_NAME ${program})
+endforeach()

@@ -1,0 +1,11 @@
+#include "program/commands.hpp"
+#include "suites/suites.hpp"
+
+int main(int argc, char** argv) {
+  using namespace ferry;
+  return dispatch(invocation_of("ferry", argc, argv),
+                  {{"devices", "every device of every backend, and why a backend has none",
+                    [](Invocation const& call) { return devices_command(call, {backends()}); }},
+                   {"run", "any cases; by default a survey of one device",
+                    [](Invocation const& call) { return run_command(call, suites::everything(), {backends()}); }}});
+}
