@@ -40,8 +40,9 @@ std::vector<Tile> tiles_of(Device& device, View source, View target, std::uint64
   std::vector<Tile> tiles;
   for (std::uint64_t first = 0; first < elements; first += step) {
     auto const count = std::min(step, elements - first);
-    tiles.push_back({device.texture(source.slice(4 * (first + offset - skip), 4 * (count + skip))),
-                     target.slice(4 * first, 4 * count), skip});
+    auto texture = device.texture(source.slice(4 * (first + offset - skip), 4 * (count + skip)));
+    auto const origin = texture->origin();
+    tiles.push_back({std::move(texture), target.slice(4 * first, 4 * count), origin + skip});
   }
   return tiles;
 }

@@ -8,20 +8,23 @@
 namespace ferry::suites {
 namespace {
 
-std::vector<Selection> survey(std::uint64_t largest) {
-  auto const at_most = [&](std::uint64_t size) { return std::to_string(std::min(size, largest)); };
+std::vector<Selection> survey(DeviceInfo const& device, std::uint64_t largest) {
+  // A CPU takes long over large sizes, and has no link whose fixed costs they would have to outweigh.
+  bool const cpu = device.kind == DeviceKind::cpu;
+  auto const at_most = [&](std::uint64_t size) { return std::to_string(std::min(size / (cpu ? 4 : 1), largest)); };
   auto const large = at_most(256 * MiB);
   return {
-      {{"*:aligned"}, {{"size", fmt::format("4KiB..{0}:x4,{0}", large)}, {"memory", "pageable,pinned"}}},
-      {{"*:aligned"}, {{"size", large}, {"method", "tuned"}}},
+      {{"*:aligned"}, {{"size", fmt::format("4KiB..{0}:x4,{0}", largest)}, {"memory", "pageable,pinned"}}},
+      {{"*:aligned"}, {{"size", large}, {"method", cpu ? "driver" : "tuned"}}},
       {{"*:misaligned"}, {{"size", large}, {"memory", "pinned"}}},
-      {{"*:rect"}, {{"rows", at_most(16 * KiB)}, {"row-bytes", "8"}, {"pitch", "64"}}},
+      {{"*:rect"},
+       {{"rows", "16Ki"}, {"row-bytes", "8"}, {"pitch", "64"}, {"method", cpu ? "driver" : "driver,tuned"}}},
       {{"*:batch"}, {{"count", "500"}, {"method", "driver,tuned"}}},
       {{"duplex:both"}, {{"size", at_most(128 * MiB)}}},
       {{"peer:copy", "all:*"}, {{"size", at_most(64 * MiB)}}},
       {{"device:copy"}, {{"size", large}, {"offset", "0,1"}}},
-      {{"texture:copy"}, {{"elements", std::to_string(std::min(128 * MiB, largest) / 4)}}},
-      {{"shared:load", "latency:*"}, {{"size", at_most(128 * MiB)}}},
+      {{"texture:copy"}, {{"elements", std::to_string(std::min((cpu ? 16 : 128) * MiB, largest) / 4)}}},
+      {{"shared:load", "latency:*"}, {{"size", at_most(256 * MiB)}}},
   };
 }
 

@@ -153,13 +153,20 @@ std::uint64_t OpenclDevice::max_texture_elements() {
 std::unique_ptr<Texture> OpenclDevice::texture(View floats) {
   require(Feature::textures);
   auto texture = std::make_unique<OpenclTexture>();
-  texture->floats = buffer(floats);
+  // An image starts where its buffer does. Not every runtime takes a sub-buffer, so that is the last resort.
+  bool const from_start = (floats.offset + floats.size) / sizeof(float) <= max_texture_elements();
+  texture->floats = from_start ? compute::buffer(memory_of(floats)) : buffer(floats);
+  texture->first = from_start ? floats.offset / sizeof(float) : 0;
   cl_image_desc shape{};
   shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
-  shape.image_width = floats.size / sizeof(float);
+  shape.image_width = texture->first + floats.size / sizeof(float);
   shape.buffer = texture->floats.get();
   cl_int status = CL_SUCCESS;
   auto* const image = clCreateImage(context(), CL_MEM_READ_ONLY, &one_float, &shape, nullptr, &status);
+  if (status == CL_INVALID_MEM_OBJECT && !from_start) {
+    throw Unsupported("a texture holds " + std::to_string(max_texture_elements()) +
+                      " floats here, and this runtime can't lay one over part of a buffer; use fewer elements");
+  }
   check(status, "clCreateImage");
   texture->image = {image, clReleaseMemObject};
   return texture;

@@ -22,6 +22,9 @@ struct OpenclKernel final : Kernel {
 struct OpenclTexture final : Texture {
   compute::buffer floats;
   std::shared_ptr<_cl_mem> image;
+  std::uint64_t first = 0;
+
+  [[nodiscard]] std::uint64_t origin() const override { return first; }
 };
 
 class OpenclDevice final : public Device {

@@ -40,11 +40,13 @@ Devices matching(Devices const& devices, std::string const& selector) {
 
 bool only_names_other_backends(DeviceRequest const& request, std::vector<Backend> const& backends,
                                std::string const& backend) {
-  return !request.devices.empty() && std::ranges::all_of(request.devices, [&](std::string const& selector) {
+  auto const is_elsewhere = [&](std::string const& selector) {
     return std::ranges::any_of(backends, [&](Backend const& other) {
-      return other.name != backend && lower(selector).starts_with(other.name + ":");
+      return other.name != backend && selector.starts_with(other.name + ":");
     });
-  });
+  };
+  auto const selectors = split(lower(fmt::to_string(fmt::join(request.devices, ","))), ',');
+  return std::ranges::all_of(selectors, is_elsewhere);
 }
 
 Discovery discover(std::vector<Backend> const& backends, DeviceRequest const& request) {

@@ -68,7 +68,7 @@ class Batches {
 std::vector<Batch> make_plan(Group const& group, Selection const& selection, DeviceChoice const& devices) {
   Batches batches;
   for (auto const& device : devices.measured) {
-    for (auto point : expand(group, selection, largest_size(device->info()))) {
+    for (auto point : expand(group, selection, device->info(), largest_size(device->info()))) {
       for (auto const& placement : placements(point.test->reach, device, devices, is_survey(group, selection))) {
         point.devices = placement;
         if (point.test->reach == Reach::each_pair && placement.size() < 2) {

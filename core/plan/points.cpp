@@ -91,13 +91,14 @@ std::vector<Case const*> select_cases(Group const& group, std::vector<std::strin
 
 bool is_survey(Group const& group, Selection const& selection) { return group.survey && selection.cases.empty(); }
 
-std::vector<Point> expand(Group const& group, Selection const& selection, std::uint64_t largest) {
+std::vector<Point> expand(Group const& group, Selection const& selection, DeviceInfo const& device,
+                          std::uint64_t largest) {
   auto const selected = select_cases(group, selection.cases);
   for (auto const& [name, text] : selection.axes) check_override(selected, name, text);
 
   std::vector<Point> points;
   std::set<std::pair<Case const*, Axes>> seen;
-  for (auto part : is_survey(group, selection) ? group.survey(largest) : std::vector{selection}) {
+  for (auto part : is_survey(group, selection) ? group.survey(device, largest) : std::vector{selection}) {
     for (auto const& [name, text] : selection.axes) part.axes[name] = text;
     for (auto const* test : select_cases(group, part.cases)) {
       auto more = combinations(*test, part.axes);

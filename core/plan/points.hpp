@@ -26,7 +26,8 @@ std::vector<Case const*> select_cases(Group const& group, std::vector<std::strin
 bool is_survey(Group const& group, Selection const& selection);
 
 /// Every combination of the selected cases' axes. Needs no device, so usage errors come before a driver starts.
-std::vector<Point> expand(Group const& group, Selection const& selection, std::uint64_t largest = largest_survey_size);
+std::vector<Point> expand(Group const& group, Selection const& selection, DeviceInfo const& device = {},
+                          std::uint64_t largest = largest_survey_size);
 
 /// A result with the point's identity, and no figures yet.
 Result blank_result(Point const& point);

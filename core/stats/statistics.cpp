@@ -11,8 +11,9 @@ namespace {
 
 template <typename T>
 T median_of(std::vector<T>& values) {
-  std::ranges::sort(values);
-  return quantile<T>(values, 0.5);
+  auto const upper = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+  std::ranges::nth_element(values, upper);
+  return values.size() % 2 == 1 ? *upper : (*std::max_element(values.begin(), upper) + *upper) / 2;
 }
 
 }  // namespace

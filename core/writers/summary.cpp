@@ -58,8 +58,9 @@ void add_troubles(Document& document, Report const& report) {
     for (auto const& same : groups) {
       std::set<std::string> others;
       for (auto const* result : std::span(same).subspan(1)) others.insert(result->name);
-      auto const more =
-          others.empty() ? "" : fmt::format(", and {} more of {}", same.size() - 1, fmt::join(others, ", "));
+      bool const one_case = others.size() == others.count(same[0]->name);
+      auto more = others.empty() ? "" : fmt::format(", and {} more", same.size() - 1);
+      if (!one_case) more += fmt::format(" of {}", fmt::join(others, ", "));
       document.emplace_back(doc::Paragraph{fmt::format("{}{}: {}", describe(*same[0]), more, same[0]->reason),
                                            status == Status::failed ? doc::Tone::bad : doc::Tone::plain});
     }

@@ -63,8 +63,8 @@ struct Group {
   std::string name{};
   std::vector<Case> cases{};
   std::string summary{};
-  /// What runs when no case is named, given the largest size that suits the device. By default, every case.
-  std::function<std::vector<Selection>(std::uint64_t largest)> survey{};
+  /// What runs when no case is named, given the device and the largest size that suits it. By default, every case.
+  std::function<std::vector<Selection>(DeviceInfo const&, std::uint64_t largest)> survey{};
 };
 
 }  // namespace ferry

@@ -40,6 +40,8 @@ class Kernel {
 class Texture {
  public:
   virtual ~Texture() = default;
+  /// The index at which a kernel finds the first of those floats.
+  [[nodiscard]] virtual std::uint64_t origin() const { return 0; }
 };
 
 struct Grid {

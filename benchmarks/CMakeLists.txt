@@ -1,0 +1,8 @@
+ferry_program(ferry-bench main.cpp paired.cpp arena.cpp overhead.cpp transfer.cpp tuning.cpp nvbandwidth.cpp)
+target_link_libraries(ferry-bench PRIVATE ferry_suites)
+if(FERRY_WITH_CUDA)
+  target_sources(ferry-bench PRIVATE bare_cuda.cpp)
+endif()
+if(FERRY_WITH_OPENCL)
+  target_sources(ferry-bench PRIVATE bare_opencl.cpp)
+endif()

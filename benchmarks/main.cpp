@@ -1,0 +1,43 @@
+// The measurements behind docs/performance.md. Each subject prints a Markdown table.
+
+#include <fmt/format.h>
+
+#include "host/limits.hpp"
+#include "program/commands.hpp"
+#include "program/console.hpp"
+#include "subjects.hpp"
+
+namespace ferry::bench {
+namespace {
+
+Command subject(std::string const& name, std::string const& summary, doc::Table (*measure)(Setup const&)) {
+  return {name, summary, [=](Invocation const& call) {
+            Setup setup;
+            std::string which;
+            Flags const flags{
+                {"device", "WHICH", "by default the best", [&](std::string const& text) { which = text; }},
+                {"rounds", "N", "of alternation; an interval needs 6 (11)",
+                 [&](std::string const& text) { setup.rounds = parse_quantity("--rounds", text, 1, 1000); }}};
+            auto const operands = parse_arguments(call.arguments, {call.program, summary, flags, "[OPERAND...]"});
+            if (!operands) return exit_code::ok;
+            setup.operands = *operands;
+            setup.device = open_device(which);
+            auto const title = fmt::format("{}: {}, {} CPUs", name, describe(setup.device->info()), usable_cpus());
+            print(render_markdown({doc::Heading{title}, measure(setup)}) + '\n');
+            return exit_code::ok;
+          }};
+}
+
+}  // namespace
+}  // namespace ferry::bench
+
+int main(int argc, char** argv) {
+  using namespace ferry::bench;
+  return ferry::dispatch(ferry::invocation_of("ferry-bench", argc, argv),
+                         {subject("overhead", "Ferry's figures beside bare API loops", overhead),
+                          subject("runner", "the runner's own cost", runner_cost),
+                          subject("peer", "Ferry beside the nvbandwidth whose path is the operand", nvbandwidth),
+                          subject("transfer", "ferry::Transfer beside the driver", transfer),
+                          subject("sizes", "the same, at every size from 1 B to 1 GiB", transfer_sizes),
+                          subject("tuning", "staging under each operand, such as threads=8,share=64K", tuning)});
+}

@@ -1,0 +1,78 @@
+#include <map>
+
+#include <fmt/format.h>
+
+#include "arena.hpp"
+#include "paired.hpp"
+#include "subjects.hpp"
+#include "text/names.hpp"
+#include "text/strings.hpp"
+#include "transfer/engine.hpp"
+
+namespace ferry::bench {
+namespace {
+
+Tuning changed(Tuning tuning, std::string const& changes) {
+  std::uint64_t threads = tuning.threads;
+  std::map<std::string, std::uint64_t*> const knobs{{"threads", &threads},
+                                                    {"ring", &tuning.ring_bytes},
+                                                    {"share", &tuning.share_bytes},
+                                                    {"chunk", &tuning.chunk_bytes},
+                                                    {"per-thread", &tuning.bytes_per_thread},
+                                                    {"stream-up", &tuning.stream_uploads_from},
+                                                    {"stream-down", &tuning.stream_downloads_from}};
+  for (auto const& change : split(changes, ',')) {
+    auto const words = split(change, '=');
+    if (change == "default") continue;
+    if (words.size() != 2 || !knobs.contains(words[0])) {
+      std::vector<std::string> known;
+      known.reserve(knobs.size());
+      for (auto const& knob : knobs) known.push_back(knob.first + "=N");
+      refuse_choice("change", change, known);
+    }
+    *knobs.at(words[0]) = parse_quantity(words[0], words[1], 1, 1024 * GiB);
+  }
+  tuning.threads = static_cast<unsigned>(threads);
+  tuning.staged_from = 0;
+  return tuning;
+}
+
+}  // namespace
+
+doc::Table tuning(Setup const& setup) {
+  auto& device = *setup.device;
+  Arena pageable(device, MemoryKind::pageable, GiB);
+  Arena pinned(device, MemoryKind::pinned, GiB);
+  Arena remote(device, MemoryKind::device, GiB);
+  auto const queue = device.make_queue();
+
+  doc::Table table{{{"GB/s"}}, {{"driver, pinned"}, {"driver, pageable"}, {"default"}}};
+  for (auto const& changes : setup.operands) table.rows.push_back({changes});
+  std::deque<Transfer::Engine> engines;
+  for (auto const& row : std::span(table.rows).subspan(2)) {
+    engines.emplace_back(setup.device, changed(tuning_for(device.info(), {}), row[0]));
+  }
+
+  for (auto const size : {256 * MiB, 16 * MiB, 2 * MiB, 512 * KiB}) {
+    for (bool const upload : {true, false}) {
+      auto const timed = [&](Arena& host, Transfer::Engine* engine) -> Contender {
+        return [&, engine, host = &host] {
+          return time_calls(size > 16 * MiB ? 1 : 3, [&] {
+            auto const source = (upload ? *host : remote).next(size);
+            auto const target = (upload ? remote : *host).next(size);
+            engine != nullptr ? void(engine->copy(*queue, source, target)) : queue->copy(source, target);
+            queue->finish();
+          });
+        };
+      };
+      std::vector contenders{timed(pinned, nullptr), timed(pageable, nullptr)};
+      for (auto& engine : engines) contenders.push_back(timed(pageable, &engine));
+      auto const times = alternate(contenders, setup.rounds);
+      table.columns.push_back({fmt::format("{} {}", format_size(size), upload ? "up" : "down")});
+      for (std::size_t i = 0; i < times.size(); ++i) table.rows[i].push_back(typical_rate(size, times[i]));
+    }
+  }
+  return table;
+}
+
+}  // namespace ferry::bench

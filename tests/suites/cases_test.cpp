@@ -1,0 +1,135 @@
+#include <ferry/run.hpp>
+
+#include "runner/runner.hpp"
+#include "suites/suites.hpp"
+#include "support/every_device.hpp"
+#include "support/fake_device.hpp"
+
+namespace ferry::test {
+namespace {
+
+constexpr Sampling twice{.iterations = 2, .warmup_iterations = 0};
+
+class Cases : public OnDevice {
+ protected:
+  std::vector<Result> run(Selection const& selection) {
+    return ferry::run(suites::everything(), device, selection, twice);
+  }
+
+  /// Where the device lacks the feature, a skip for that reason.
+  Matcher<Result> verified_with(Feature feature) {
+    auto const reason = device->lacks(feature);
+    return reason ? Matcher<Result>(Ended(Status::skipped, *reason)) : IsVerified();
+  }
+};
+ON_EVERY_DEVICE(Cases);
+
+TEST_P(Cases, HostCopiesAreRightByEachMethod) {
+  Selection selection{{"*aligned"}, {{"size", "1,4099"}, {"memory", "pinned,registered"}, {"depth", "1,3"}}};
+  EXPECT_THAT(run(selection), AllOf(SizeIs(32), Each(IsVerified())));
+  selection.axes["method"] = "kernel";
+  EXPECT_THAT(run(selection), Each(verified_with(Feature::host_kernels)));
+  selection.axes["method"] = "map";
+  EXPECT_THAT(run(selection), Each(verified_with(Feature::mapping)));
+  EXPECT_THAT(run({{"*aligned"}, {{"method", "driver,tuned"}, {"depth", "2"}}}), Each(IsVerified()));
+}
+
+TEST_P(Cases, AKernelNeverStandsInForPageableMemory) {
+  EXPECT_THAT(run({{"upload:aligned"}, {{"method", "kernel"}}}), ElementsAre(Ended(Status::skipped, "pageable")));
+}
+
+TEST_P(Cases, DeviceCopiesAreRightAtAnyOffsets) {
+  EXPECT_THAT(
+      run({{"device:copy"},
+           {{"size", "10007"}, {"offset", "0,5"}, {"target-offset", "0,3"}, {"method", "driver,kernel,tuned"}}}),
+      AllOf(SizeIs(12), Each(IsVerified())));
+}
+
+TEST_P(Cases, TextureCopiesAreRightWhereTheBlockDoesNotDivide) {
+  Selection selection{{"texture:copy"},
+                      {{"elements", "1,4099"}, {"offset", "0,3,1025"}, {"block", "48"}, {"method", "global"}}};
+  EXPECT_THAT(run(selection), Each(IsVerified()));
+  selection.axes["method"] = "texture,texture-wide";
+  EXPECT_THAT(run(selection), Each(verified_with(Feature::textures)));
+}
+
+TEST_P(Cases, SharedLoadsAreRightWithAPartTile) {
+  Selection selection{{"shared:load"}, {{"size", "7,1000,10007"}, {"block", "1,48"}}};
+  EXPECT_THAT(run(selection), Each(IsVerified()));
+  selection.axes["method"] = "async";
+  EXPECT_THAT(run(selection), Each(verified_with(Feature::async_shared)));
+}
+
+TEST_P(Cases, ABlockThatTheDeviceRefusesIsASkip) {
+  EXPECT_THAT(run({{"shared:load"}, {{"size", "4096"}, {"block", "1Mi"}}}),
+              ElementsAre(Ended(Status::skipped, "limit")));
+}
+
+TEST_P(Cases, RectanglesAndBatchesAreRight) {
+  EXPECT_THAT(run({{"*:rect", "*:batch"},
+                   {{"rows", "33"},
+                    {"row-bytes", "7"},
+                    {"pitch", "7,50"},
+                    {"size", "3,1000"},
+                    {"count", "70"},
+                    {"memory", "pageable,pinned"},
+                    {"method", "driver,tuned"}}}),
+              AllOf(SizeIs(32), Each(IsVerified())));
+}
+
+TEST_P(Cases, LatenciesHaveNoRate) {
+  auto const results = run({{"latency:*"}, {{"size", "10000"}}});
+  EXPECT_THAT(results, ElementsAre(IsVerified(), IsVerified(), verified_with(Feature::host_kernels)));
+  EXPECT_THAT(results, Each(Field(&Result::bytes, std::nullopt)));
+}
+
+TEST_P(Cases, DuplexGivesEachDirectionAndTheirSum) {
+  for (auto const& result : run({{"duplex:both"}, {{"size", "100000"}}})) {
+    EXPECT_THAT(result, IsVerified());
+    EXPECT_EQ(result.bytes, 200'000);
+    EXPECT_THAT(result.parts, ElementsAre(Field(&Part::name, "upload"), Field(&Part::name, "download")));
+    EXPECT_TRUE(result.metrics.contains("overlap"));
+  }
+}
+
+TEST_P(Cases, ADeviceCanBeItsOwnPeer) {
+  auto const group = suites::everything();
+  auto points = expand(group, {{"peer:copy"}, {{"size", "10007"}}});
+  for (auto& point : points) point.devices = {device, device};
+  Pulse pulse;
+  EXPECT_THAT(Runner(twice, pulse).run({points}), ElementsAre(IsVerified(), IsVerified()));
+}
+
+TEST(Shapes, ImpossibleOnesAreSkippedWithTheCause) {
+  auto const run = [](Selection const& selection) {
+    return run_fake(suites::everything(), {std::make_shared<FakeDevice>()}, selection, twice).at(0);
+  };
+  EXPECT_THAT(run({{"upload:rect"}, {{"pitch", "100"}}}), Ended(Status::skipped, "below the row"));
+  EXPECT_THAT(run({{"upload:rect"}, {{"rows", "1T"}, {"pitch", "1T"}}}), Ended(Status::skipped, "beyond any memory"));
+  EXPECT_THAT(run({{"upload:batch"}, {{"size", "1024T"}, {"count", "1e6"}}}), Ended(Status::skipped, "beyond any"));
+  EXPECT_THAT(run({{"peer:copy"}}), Ended(Status::skipped, "two devices"));
+}
+
+TEST(SeveralDevices, PeersMakeAMatrixAndAllMakesALaneEach) {
+  auto const first = std::make_shared<FakeDevice>();
+  std::vector const devices{first, std::make_shared<FakeDevice>("fake:1", first->time),
+                            std::make_shared<FakeDevice>("fake:2", first->time)};
+  auto const pairs = run_fake(suites::everything(), devices, {{"peer:copy"}, {{"size", "1000"}}}, twice);
+  std::set<std::string> seen;
+  for (auto const& result : pairs) {
+    EXPECT_THAT(result, IsVerified());
+    EXPECT_EQ(result.metrics.at("direct"), 1);
+    seen.insert(result.device + result.peer);
+  }
+  EXPECT_THAT(pairs, SizeIs(12));
+  EXPECT_THAT(seen, SizeIs(6));
+
+  auto const all = run_fake(suites::everything(), devices, {{"all:upload"}, {{"size", "1000"}}}, twice).at(0);
+  EXPECT_EQ(all.bytes, 3000);
+  EXPECT_THAT(all.parts, AllOf(SizeIs(3), Each(Field(&Part::alone_gb_per_s, 1000 / 1100.0))));
+  // The fakes share one clock, as devices that share a link take turns.
+  EXPECT_EQ(all.metrics.at("overlap"), 0);
+}
+
+}  // namespace
+}  // namespace ferry::test

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <set>
+
+#include <ferry/run.hpp>
+
+#include "runner/workshop.hpp"
+
+namespace ferry::test {
+
+/// Host memory that poses as a device. Work is done at once, and advances a virtual clock.
+class FakeDevice final : public Device {
+ public:
+  using Time = std::shared_ptr<std::atomic<std::int64_t>>;
+
+  explicit FakeDevice(std::string id = "fake:0", Time time = std::make_shared<std::atomic<std::int64_t>>());
+
+  [[nodiscard]] DeviceInfo const& info() const override { return facts; }
+  std::optional<std::string> lacks(Feature feature) override;
+  Kernel const& kernel(std::string const& /*name*/) override { throw Unsupported("the fake has no kernels"); }
+  Peers connect(Device& peer) override { return {shared_from_this(), peer.shared_from_this(), true}; }
+
+  [[nodiscard]] ReadClock clock() const;
+
+  DeviceInfo facts;
+  Time time;
+  /// In nanoseconds: by default a microsecond, and 10 GB/s.
+  std::function<std::int64_t(View source, View target)> cost = [](View source, View) {
+    return 1000 + static_cast<std::int64_t>(source.size) / 10;
+  };
+  /// Sees each copy first, and may change it or throw.
+  std::function<void(View& source, View& target)> tamper = [](View&, View&) {};
+  std::set<MemoryKind> exhausted;
+  double timestamp_rate = 1;
+  std::atomic<bool> lost = false;
+  std::atomic<int> holds = 0;
+  std::atomic<std::uint64_t> host_bytes = 0;  ///< allocated, and not pageable
+
+ private:
+  Buffer create_buffer(MemoryKind kind, std::uint64_t size) override;
+  std::unique_ptr<Queue> create_queue(Timing timing) override;
+};
+
+/// Runs on the first device's virtual clock.
+std::vector<Result> run_fake(Group const& group, std::vector<std::shared_ptr<FakeDevice>> const& devices,
+                             Selection const& selection, Sampling const& sampling = {});
+
+}  // namespace ferry::test

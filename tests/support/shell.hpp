@@ -1,0 +1,34 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "support/folder.hpp"
+#include "support/matchers.hpp"
+
+namespace ferry::test {
+
+struct Outcome {
+  int code;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(out); }
+};
+
+inline std::ostream& operator<<(std::ostream& stream, Outcome const& outcome) {
+  return stream << "exit " << outcome.code << '\n' << outcome.out << outcome.err;
+}
+
+/// Standard error holds the text.
+Matcher<Outcome> Exits(int code, std::string const& message = "");
+
+/// Runs the programs as a user does, in an empty folder, with PoCL as the only device.
+class Shell : public Test {
+ protected:
+  void SetUp() override;
+  [[nodiscard]] Outcome sh(std::string const& command) const;
+
+  Folder folder;
+};
+
+}  // namespace ferry::test
