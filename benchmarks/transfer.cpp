@@ -94,9 +94,9 @@ void add_misaligned(Rig& rig) {
   rig.add_row("pinned download, 256 MiB, offset 4", way, rig.plain, rig.tuned, "aligned", at_0);
 }
 
-void add_pieces(Rig& rig, bool upload, bool pinned) {
+void add_pieces(Rig& rig, bool upload, bool pinned, std::uint64_t gap) {
   constexpr std::uint64_t count = 10'000;
-  constexpr std::uint64_t pitch = KiB + 256;
+  auto const pitch = KiB + gap;
   std::vector<std::uint64_t> sources(count);
   for (std::uint64_t i = 0; i < count; ++i) sources[i] = i * pitch;
   auto targets = sources;
@@ -117,7 +117,9 @@ void add_pieces(Rig& rig, bool upload, bool pinned) {
   }
 #endif
   rig.add_row(
-      fmt::format("{} {}, 10,000 × 1 KiB", pinned ? "pinned" : "pageable", way_name(upload)), way,
+      fmt::format("{} {}, 10,000 × 1 KiB, gaps of {}", pinned ? "pinned" : "pageable", way_name(upload),
+                  format_size(gap)),
+      way,
       [&](View source, View target) {
         for (std::uint64_t i = 0; i < count; ++i)
           rig.plain(source.slice(sources[i], KiB), target.slice(targets[i], KiB));
@@ -148,8 +150,9 @@ doc::Table transfer(Setup const& setup) {
   }
   add_misaligned(rig);
   for (bool const pinned : {true, false}) {
-    for (bool const upload : {true, false}) add_pieces(rig, upload, pinned);
+    for (bool const upload : {true, false}) add_pieces(rig, upload, pinned, KiB);
   }
+  add_pieces(rig, true, true, 128);
   // The operands are further rectangles: rows, bytes and pitch.
   std::vector<Rect> rects{{MiB, 8, 256, 256}};
   for (std::size_t i = 0; i + 2 < setup.operands.size(); i += 3) {

@@ -19,7 +19,7 @@ Tuning changed(Tuning tuning, std::string const& changes) {
                                                     {"share", &tuning.share_bytes},
                                                     {"chunk", &tuning.chunk_bytes},
                                                     {"per-thread", &tuning.bytes_per_thread},
-                                                    {"stream-up", &tuning.stream_uploads_from},
+                                                    {"cached", &tuning.cached_bytes},
                                                     {"stream-down", &tuning.stream_downloads_from}};
   for (auto const& change : split(changes, ',')) {
     auto const words = split(change, '=');

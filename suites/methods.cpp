@@ -2,13 +2,14 @@
 
 #include <cstring>
 
+#include "device/copy_rules.hpp"
 #include "transfer/launches.hpp"
 
 namespace ferry::suites {
 namespace {
 
 Operation by_kernel(Device& device, Ends ends) {
-  if (ends.source.kind == MemoryKind::pageable || ends.target.kind == MemoryKind::pageable) {
+  if (has_pageable(ends.source, ends.target)) {
     throw Unsupported("a kernel can't reach pageable memory; use --memory pinned");
   }
   if (ends.source.on_host() || ends.target.on_host()) device.require(Feature::host_kernels);
@@ -54,11 +55,10 @@ Operation noting_route(Trial& trial, std::function<Route(Queue&)> copy) {
 
 Lane copy_lane(Trial& trial, std::string const& method, Ends ends) {
   auto const [source, target] = ends;
-  bool const pageable = source.kind == MemoryKind::pageable || target.kind == MemoryKind::pageable;
   // A pageable copy may block until the queue drains, so behind a closed gate it would never return.
   Lane lane{.work = {.bytes = source.size,
                      .depth = trial.number("depth"),
-                     .never_blocks = !pageable && method != "map",
+                     .never_blocks = !has_pageable(source, target) && method != "map",
                      .inside_device = !source.on_host() && !target.on_host()}};
   if (method == "tuned") {
     lane.operation = noting_route(trial, [&transfer = transfer_of(trial), ends](Queue& queue) {

@@ -6,7 +6,6 @@
 #include <boost/compute/program.hpp>
 
 #include "queue.hpp"
-#include "quirks.hpp"
 #include "text/quantity.hpp"
 
 namespace ferry::opencl {
@@ -19,7 +18,7 @@ constexpr char const* kernel_source =
 constexpr cl_image_format one_float{CL_R, CL_FLOAT};
 
 bool reads_float_images(compute::device const& device, compute::context const& context) {
-  if (!device.get_info<CL_DEVICE_IMAGE_SUPPORT>()) return false;
+  if (!device.check_version(1, 2) || !device.get_info<CL_DEVICE_IMAGE_SUPPORT>()) return false;
   std::vector<cl_image_format> formats(1024);
   check(clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE1D_BUFFER,
                                    static_cast<cl_uint>(formats.size()), formats.data(), nullptr),
@@ -110,7 +109,7 @@ std::optional<std::string> OpenclDevice::probe(Feature feature) {
   if (feature == Feature::textures && !reads_float_images(device_, context())) {
     return "this device has no 1D buffer images of floats";
   }
-  if (feature == Feature::gate && Quirks(device_.platform().name()).flush_runs_the_queue) {
+  if (feature == Feature::gate && quirks_.flush_runs_the_queue) {
     return "this runtime hangs on a queue that waits for a user event";
   }
   if (feature == Feature::host_kernels &&
@@ -180,8 +179,8 @@ Peers OpenclDevice::connect(Device& peer) {
     }
     return other.device_ == device_ ? context() : compute::context({device_, other.device_});
   });
-  return {std::make_shared<OpenclDevice>(device_, info_, shared),
-          std::make_shared<OpenclDevice>(other.device_, other.info_, shared), std::nullopt};
+  return {std::make_shared<OpenclDevice>(device_, info_, quirks_, shared),
+          std::make_shared<OpenclDevice>(other.device_, other.info_, quirks_, shared), std::nullopt};
 }
 
 }  // namespace ferry::opencl

@@ -6,6 +6,7 @@
 
 #include "api.hpp"
 #include "host_buffers.hpp"
+#include "quirks.hpp"
 
 namespace ferry::opencl {
 
@@ -30,8 +31,8 @@ struct OpenclTexture final : Texture {
 class OpenclDevice final : public Device {
  public:
   /// Without a context, it makes one when first used.
-  OpenclDevice(compute::device device, DeviceInfo info, compute::context context = {})
-      : device_(std::move(device)), info_(std::move(info)), context_(std::move(context)) {}
+  OpenclDevice(compute::device device, DeviceInfo info, Quirks quirks, compute::context context = {})
+      : device_(std::move(device)), info_(std::move(info)), quirks_(quirks), context_(std::move(context)) {}
 
   [[nodiscard]] DeviceInfo const& info() const override { return info_; }
   std::optional<std::string> lacks(Feature feature) override;
@@ -41,6 +42,7 @@ class OpenclDevice final : public Device {
   Peers connect(Device& peer) override;
 
   [[nodiscard]] compute::device const& handle() const { return device_; }
+  [[nodiscard]] Quirks const& quirks() const { return quirks_; }
   compute::context context();
   HostBuffers& host_buffers();
 
@@ -53,6 +55,7 @@ class OpenclDevice final : public Device {
 
   compute::device device_;
   DeviceInfo info_;
+  Quirks quirks_;
 
   std::recursive_mutex mutex_;  ///< over all that follows
   compute::context context_;

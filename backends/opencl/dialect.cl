@@ -5,10 +5,10 @@ typedef uint u32;
 typedef ulong u64;
 
 #define KERNEL __kernel
-#define FUNCTION static inline
+#define FUNCTION
 #define GLOBAL __global
 #define LOCAL __local
-#define VIEW(name) __global u8 *name##_base, u64 name##_offset
+#define VIEW(name) __global u8 *restrict name##_base, u64 name##_offset
 #define AT(name) (name##_base + name##_offset)
 #define WORD (uint4)
 #define FLOATS (float4)

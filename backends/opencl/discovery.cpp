@@ -82,7 +82,8 @@ void add_devices(compute::platform const& platform, Discovery& found) {
   }
   for (auto const& device : devices) {
     if (device.check_version(1, 2) || Quirks(name).has_calls_of_1_2) {
-      found.devices.push_back(std::make_shared<OpenclDevice>(device, describe(device, found.devices.size())));
+      found.devices.push_back(
+          std::make_shared<OpenclDevice>(device, describe(device, found.devices.size()), Quirks(name)));
     } else {
       found.problems.push_back(fmt::format("'{}' is older than OpenCL 1.2; update its driver", device.name()));
     }
@@ -120,7 +121,8 @@ std::shared_ptr<Device> device(compute::command_queue const& queue) {
         std::ranges::find(listed, handle, [](auto const& each) { return as<OpenclDevice>(*each).handle(); });
     // A sub-device is in no list, and takes the next number.
     auto const number = static_cast<std::size_t>(same - listed.begin());
-    return std::make_shared<OpenclDevice>(handle, describe(handle, number), queue.get_context());
+    return std::make_shared<OpenclDevice>(handle, describe(handle, number), Quirks(handle.platform().name()),
+                                          queue.get_context());
   });
 }
 

@@ -146,6 +146,9 @@ void OpenclQueue::wait(Marker const& marker) {
 }
 
 void OpenclQueue::finish() {
+  if (device_->quirks().finish_ignores_flushed_work) {
+    check(clEnqueueMarkerWithWaitList(queue_, 0, nullptr, nullptr), "clEnqueueMarkerWithWaitList");
+  }
   check(clFinish(queue_), "clFinish");
   if (*deferred_ != CL_SUCCESS) check(deferred_->exchange(CL_SUCCESS), "ending a mapping or a gate");
 }

@@ -7,12 +7,16 @@ namespace ferry::opencl {
 /// Where a runtime departs from what it states.
 struct Quirks {
   explicit Quirks(std::string_view platform)
-      : has_calls_of_1_2(platform == "Clover"), flush_runs_the_queue(platform == "Oclgrind") {}
+      : has_calls_of_1_2(platform == "Clover"),
+        flush_runs_the_queue(platform == "Oclgrind"),
+        finish_ignores_flushed_work(platform == "rusticl") {}
 
   /// Mesa's Clover states OpenCL 1.1, but has the later calls that Ferry makes.
   bool has_calls_of_1_2;
   /// Oclgrind's clFlush waits for the queue, so behind a gate it never returns.
   bool flush_runs_the_queue;
+  /// In Mesa 22, rusticl's clFinish waits only for work that it flushes itself.
+  bool finish_ignores_flushed_work;
 };
 
 }  // namespace ferry::opencl

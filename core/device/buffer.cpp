@@ -21,11 +21,8 @@ std::uint64_t extent(Rect const& rect, std::uint64_t pitch) {
 
 }  // namespace
 
-View View::slice(std::uint64_t start, std::uint64_t length) const {
-  if (start > size || length > size - start) {
-    throw UsageError(fmt::format("{} bytes at offset {} lie outside a view of {} bytes", length, start, size));
-  }
-  return {handle, offset + start, length, kind};
+void View::refuse_slice(std::uint64_t start, std::uint64_t length) const {
+  throw UsageError(fmt::format("{} bytes at offset {} lie outside a view of {} bytes", length, start, size));
 }
 
 std::byte* View::data() const {

@@ -29,6 +29,7 @@ std::uint64_t Pace::share_of(std::uint64_t total) const {
 void Pace::begin_repetition() {
   warm_ = false;
   warmups_ = samples_ = 0;
+  quota_ = share_of(sampling_.iterations.value_or(0));
 }
 
 bool Pace::wants_warmup(Instant now) {
@@ -51,7 +52,7 @@ bool Pace::wants_warmup(Instant now) {
 }
 
 bool Pace::has_room(std::uint64_t samples, Instant now) const {
-  if (sampling_.iterations) return samples_ + samples <= share_of(*sampling_.iterations);
+  if (sampling_.iterations) return samples_ + samples <= quota_;
   if (samples_ + samples > most_in_repetition) return false;
   return now - started_ + estimate_ * (static_cast<double>(samples) - 0.5) < slice();
 }

@@ -41,6 +41,7 @@ class Pace {
   bool warm_ = false;
   std::uint64_t warmups_ = 0;
   std::uint64_t samples_ = 0;
+  std::uint64_t quota_ = 0;  ///< of samples, where their number is given
   Instant started_{};
   Instant ended_{};
 };

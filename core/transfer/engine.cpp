@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/arithmetic.hpp"
 #include "transfer/launches.hpp"
 #include "transfer/packing.hpp"
 
@@ -54,18 +55,36 @@ bool Transfer::Engine::with_stores(Queue& queue, bool on_device_too, std::functi
   return true;
 }
 
+void Transfer::Engine::pipe(Queue& queue, View remote, Direction direction, HostSide const& host,
+                            std::uint64_t effort) {
+  // Calls take turns through the ring, since the link is slow on memory that is still in a core's own cache.
+  auto const size = std::min(round_up(remote.size, tuning_.share_bytes), tuning_.ring_bytes);
+  if (ring_position_ + size > tuning_.ring_bytes) ring_position_ = 0;
+  auto const ring = pinned_.data().slice(ring_position_, size);
+  ring_position_ += size;
+  Pipeline(tuning_, ring, queue, remote, direction, host).run(workers_, effort);
+}
+
+/// One copy of the range that holds all the pieces, and a kernel that spreads them from there.
+void Transfer::Engine::upload_range(Queue& queue, View source, View target, std::span<Piece const> pieces,
+                                    Piece range) {
+  auto const landed = on_device_.data().slice(0, range.size);
+  queue.copy(source.slice(range.source, range.size), landed);
+  move_pieces(queue, landed, target, pieces, false, range.source);
+}
+
 void Transfer::Engine::stage(Queue& queue, View source, View target) {
   bool const upload = source.on_host();
   // Earlier work may still write the source. A download's threads wait for copies that are behind that work anyway.
   if (upload) queue.finish();
-  bool const streaming = source.size >= (upload ? tuning_.stream_uploads_from : tuning_.stream_downloads_from);
+  bool const streaming = source.size >= tuning_.stream_downloads_from;
   auto const host = packing::whole(upload ? source : target, direction_from(source), streaming);
-  Pipeline(tuning_, pinned_.data(), queue, upload ? target : source, direction_from(source), host)
-      .run(workers_, source.size);
+  pipe(queue, upload ? target : source, direction_from(source), host, source.size);
 }
 
 /// Fills the table as often as it takes. Where pieces are packed, the table leads to or from the packed bytes.
-void Transfer::Engine::move_pieces(Queue& queue, View source, View target, std::span<Piece const> pieces, bool pack) {
+void Transfer::Engine::move_pieces(Queue& queue, View source, View target, std::span<Piece const> pieces, bool pack,
+                                   std::uint64_t origin) {
   auto* const table = reinterpret_cast<Piece*>(pinned_.table(0).data());
   auto const longest = std::min(longest_piece, tuning_.packed_bytes);
   bool const upload = source.on_host();
@@ -74,7 +93,7 @@ void Transfer::Engine::move_pieces(Queue& queue, View source, View target, std::
   layout_.clear();
   for (auto const& whole : pieces) {
     for (std::uint64_t done = 0; done < whole.size; done += longest) {
-      Piece piece{whole.source + done, whole.target + done, std::min(longest, whole.size - done)};
+      Piece piece{whole.source - origin + done, whole.target + done, std::min(longest, whole.size - done)};
       if (count == tuning_.table_pieces || (pack && bytes + piece.size > tuning_.packed_bytes)) {
         move_table(queue, source, target, std::exchange(count, 0), std::exchange(bytes, 0), pack);
         queue.finish();
@@ -99,8 +118,7 @@ void Transfer::Engine::move_table(Queue& queue, View source, View target, std::u
   auto const packed = on_device_.data().slice(0, bytes);
   auto const host = packing::pieces(upload ? source : target, direction_from(source), layout_);
   if (!upload) launch::copy_pieces(*device_, queue, source, packed, table, bytes);
-  Pipeline(tuning_, pinned_.data(), queue, packed, direction_from(source), host)
-      .run(workers_, bytes + count * effort_of_a_miss);
+  pipe(queue, packed, direction_from(source), host, bytes + count * effort_of_a_miss);
   if (upload) launch::copy_pieces(*device_, queue, packed, target, table, bytes);
 }
 
@@ -117,8 +135,7 @@ void Transfer::Engine::pack_rows(Queue& queue, View source, View target, Rect co
     auto const host = packing::rows(upload ? from : to, direction_from(source), rect.row_bytes, host_pitch);
 
     upload ? queue.finish() : launch::copy_rows(*device_, queue, from, packed, part);
-    Pipeline(tuning_, pinned_.data(), queue, packed, direction_from(source), host)
-        .run(workers_, packed.size + part.rows * effort_of_a_miss);
+    pipe(queue, packed, direction_from(source), host, packed.size + part.rows * effort_of_a_miss);
     if (upload) launch::copy_rows(*device_, queue, packed, to, part);
   }
 }

@@ -35,8 +35,12 @@ class Transfer::Engine {
   bool with_stores(Queue& queue, bool on_device_too, std::function<void()> const& work);
   [[nodiscard]] bool kernels_reach(View view) const;
 
+  void pipe(Queue& queue, View remote, Direction direction, HostSide const& host, std::uint64_t effort);
   void stage(Queue& queue, View source, View target);
-  void move_pieces(Queue& queue, View source, View target, std::span<Piece const> pieces, bool pack);
+  void upload_range(Queue& queue, View source, View target, std::span<Piece const> pieces, Piece range);
+  /// `source` starts `origin` bytes into what the pieces count from.
+  void move_pieces(Queue& queue, View source, View target, std::span<Piece const> pieces, bool pack,
+                   std::uint64_t origin = 0);
   void move_table(Queue& queue, View source, View target, std::uint64_t count, std::uint64_t bytes, bool pack);
   void pack_rows(Queue& queue, View source, View target, Rect const& rect);
 
@@ -47,6 +51,7 @@ class Transfer::Engine {
   Store pinned_{MemoryKind::pinned, tuning_.ring_bytes};
   Store on_device_{MemoryKind::device, tuning_.packed_bytes};
   std::unique_ptr<Marker> stores_free_;
+  std::uint64_t ring_position_ = 0;
   std::vector<Piece> layout_;
   Workers workers_;
 };

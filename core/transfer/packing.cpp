@@ -18,8 +18,8 @@ std::span<std::byte> exchange(std::byte* host, std::span<std::byte> staged, std:
 }  // namespace
 
 HostSide whole(View host, Direction direction, bool streaming) {
-  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged) {
-    if (!streaming) {
+  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged, bool soon) {
+    if (direction == Direction::upload ? !soon : !streaming) {
       exchange(start + position, staged, staged.size(), direction);
     } else if (direction == Direction::upload) {
       streaming_copy(staged.data(), start + position, staged.size());
@@ -30,7 +30,7 @@ HostSide whole(View host, Direction direction, bool streaming) {
 }
 
 HostSide rows(View host, Direction direction, std::uint64_t row_bytes, std::uint64_t pitch) {
-  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged) {
+  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged, bool /*soon*/) {
     auto at = position / row_bytes * pitch;
     for (auto skip = position % row_bytes; !staged.empty(); skip = 0, at += pitch) {
       // Narrow rows are all cache misses, at a stride that the CPU doesn't follow from page to page.
@@ -41,7 +41,7 @@ HostSide rows(View host, Direction direction, std::uint64_t row_bytes, std::uint
 }
 
 HostSide pieces(View host, Direction direction, std::span<Piece const> layout) {
-  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged) {
+  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged, bool /*soon*/) {
     auto piece = std::ranges::upper_bound(layout, position, {}, &Piece::target) - 1;
     for (auto skip = position - piece->target; !staged.empty(); skip = 0, ++piece) {
       if (layout.end() - piece > 2) {

@@ -29,6 +29,7 @@ void Pipeline::run(Workers& workers, std::uint64_t effort) {
   share_bytes_ = std::min(std::bit_floor(std::max(device_.size / threads / 8, 16 * KiB)), tuning_.share_bytes);
   total_ = divide_up(device_.size, share_bytes_);
   slots_ = std::min(ring_.size / share_bytes_, total_);
+  cached_ = tuning_.cached_bytes / share_bytes_;
   finished_ = std::vector<std::atomic<std::uint64_t>>(slots_);
   if (upload_) {
     open_ = slots_;
@@ -70,14 +71,17 @@ bool Pipeline::copy_share() {
     if (share >= open_) return false;
   } while (!claimed_.compare_exchange_weak(share, share + 1));
   auto const position = share * share_bytes_;
-  host_(position, {ring_.data() + share % slots_ * share_bytes_, std::min(share_bytes_, device_.size - position)});
+  // The link has reached the share one lap behind the last that is open.
+  bool const soon = share + slots_ < open_ + cached_ || share + cached_ >= total_;
+  host_(position, {ring_.data() + share % slots_ * share_bytes_, std::min(share_bytes_, device_.size - position)},
+        soon);
   finished_[share % slots_] = share + 1;
   return true;
 }
 
 /// 0 if it is better to wait.
 std::uint64_t Pipeline::next_chunk() const {
-  auto const longest = std::max<std::uint64_t>(1, std::min(tuning_.chunk_bytes, ring_.size / 4) / share_bytes_);
+  auto const longest = std::max<std::uint64_t>(1, tuning_.chunk_bytes / share_bytes_);
   auto const before_wrap = std::min({longest, slots_ - sent_ % slots_, total_ - sent_});
   if (upload_) {
     // A call has a fixed cost. An idle link takes anything, and a busy one waits for a chunk worth that cost.
@@ -91,7 +95,7 @@ std::uint64_t Pipeline::next_chunk() const {
 }
 
 bool Pipeline::send() {
-  auto const shares = flights_.size() < most_flights ? next_chunk() : 0;
+  auto const shares = sent_ < total_ && flights_.size() < most_flights ? next_chunk() : 0;
   if (shares == 0) return false;
   auto const position = sent_ * share_bytes_;
   auto const size = std::min(shares * share_bytes_, device_.size - position);

@@ -13,7 +13,8 @@ namespace ferry {
 enum class Direction { upload, download };
 
 /// Fills or empties staging memory that stands for the bytes from `position` on. Several threads call it at once.
-using HostSide = std::function<void(std::uint64_t position, std::span<std::byte> staged)>;
+/// `soon` says that the link will read the bytes before they could leave this core's cache, which slows it by half.
+using HostSide = std::function<void(std::uint64_t position, std::span<std::byte> staged, bool soon)>;
 
 /// One transfer through a ring of pinned memory.
 ///
@@ -50,6 +51,7 @@ class Pipeline {
   std::uint64_t share_bytes_ = 0;
   std::uint64_t total_ = 0;
   std::uint64_t slots_ = 0;
+  std::uint64_t cached_ = 0;  ///< that the threads' own caches hold
   std::uint64_t copied_ = 0;  ///< by the host, without a gap
   std::uint64_t sent_ = 0;
   std::deque<Flight> flights_;

@@ -10,13 +10,34 @@
 namespace ferry {
 namespace {
 
-constexpr unsigned most_threads = 14;
+constexpr unsigned most_threads = 12;  // more only crowd the memory
 /// A download that starts on this boundary of the host's memory crosses the link in whole packets.
 constexpr std::uint64_t packet_bytes = 256;
+/// Above this, a call for each piece of pinned memory costs less than the host takes to pack it.
+constexpr std::uint64_t packed_piece_bytes = 16 * KiB;
 
 /// The CPU reads write-combined memory a hundred times slower than any other.
 bool host_can_pack(View source, View target) {
   return source.on_host() != target.on_host() && source.kind != MemoryKind::write_combined;
+}
+
+struct Survey {
+  std::uint64_t bytes = 0;
+  Piece range{};  ///< of the source, from the first piece to the last
+};
+
+/// Throws UsageError for a piece that lies outside its view.
+Survey survey(View source, View target, std::span<Piece const> pieces) {
+  std::uint64_t bytes = 0;
+  auto first = source.size;
+  std::uint64_t end = 0;
+  for (auto const& piece : pieces) {
+    bytes += source.slice(piece.source, piece.size).size;
+    std::ignore = target.slice(piece.target, piece.size);
+    first = std::min(first, piece.source);
+    end = std::max(end, piece.source + piece.size);
+  }
+  return {bytes, {.source = first, .size = end - std::min(first, end)}};
 }
 
 }  // namespace
@@ -46,7 +67,7 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target) {
   require_copyable(source, target);
   auto const size = source.size;
   auto route = Route::plain;
-  if (source.kind == MemoryKind::pageable || target.kind == MemoryKind::pageable) {
+  if (has_pageable(source, target)) {
     if (size >= tuning_.staged_from) {
       if (with_stores(queue, false, [&] { stage(queue, source, target); })) return Route::staged;
       route = Route::fallback;
@@ -58,7 +79,7 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target) {
       queue.copy(source.slice(head, size - head), target.slice(head, size - head));
       return Route::split;
     }
-  } else if (!source.on_host() && size >= tuning_.realign_from && (source.offset | target.offset) % 16 != 0) {
+  } else if (!source.on_host() && size >= tuning_.realign_from && (source.offset | target.offset) % 4 != 0) {
     launch::copy_bytes(*device_, queue, source, target);
     return Route::kernel;
   }
@@ -68,25 +89,29 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target) {
 
 Route Transfer::Engine::copy(Queue& queue, View source, View target, std::span<Piece const> pieces) {
   require_device_end(source, target);
-  std::uint64_t bytes = 0;
-  for (auto const& piece : pieces) {
-    bytes += source.slice(piece.source, piece.size).size;
-    std::ignore = target.slice(piece.target, piece.size);
-  }
-
+  auto const [bytes, range] = survey(source, target, pieces);
+  bool const small = bytes <= pieces.size() * tuning_.small_piece_bytes;
   auto route = Route::plain;
-  if (pieces.size() >= tuning_.pieces_from) {
-    bool const small = bytes <= pieces.size() * tuning_.small_piece_bytes;
-    bool const direct = small && kernels_reach(source) && kernels_reach(target);
-    bool const worth_staging =
-        bytes >= tuning_.staged_from && (source.kind == MemoryKind::pageable || target.kind == MemoryKind::pageable);
-    if (direct || (host_can_pack(source, target) && (small || worth_staging))) {
-      if (with_stores(queue, true, [&] { move_pieces(queue, source, target, pieces, !direct); })) {
-        return direct ? Route::kernel : Route::packed;
-      }
-      route = Route::fallback;
-    }
+  std::function<void()> work;
+  if (pieces.size() < tuning_.pieces_from) {
+    // A table and a kernel cost more than a few calls.
+  } else if (small && source.on_host() && !has_pageable(source, target) && range.size <= tuning_.packed_bytes &&
+             range.size <= bytes + bytes / 3) {
+    // The copy engine reads the host so much faster than a kernel does that it pays to take narrow gaps along.
+    route = Route::kernel;
+    work = [&, range = range] { upload_range(queue, source, target, pieces, range); };
+  } else if (small && kernels_reach(source) && kernels_reach(target)) {
+    route = Route::kernel;
+    work = [&] { move_pieces(queue, source, target, pieces, false); };
+  } else if (has_pageable(source, target)
+                 ? small || bytes >= tuning_.staged_from
+                 : bytes <= pieces.size() * packed_piece_bytes && host_can_pack(source, target)) {
+    route = Route::packed;
+    work = [&] { move_pieces(queue, source, target, pieces, true); };
   }
+  if (work && with_stores(queue, true, work)) return route;
+
+  route = work ? Route::fallback : Route::plain;
   for (auto const& piece : pieces) {
     auto const taken = copy(queue, source.slice(piece.source, piece.size), target.slice(piece.target, piece.size));
     route = std::max(route, taken);
@@ -101,20 +126,13 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target, Rect const&
   auto const bytes = rect.rows * rect.row_bytes;
   if (source.size == bytes && target.size == bytes) return copy(queue, source, target);
 
+  // On pinned memory the copy engine walks rows as fast as a kernel does, however narrow they are.
   bool const narrow = rect.row_bytes <= tuning_.narrow_row_bytes && rect.rows >= tuning_.rows_from;
-  if (narrow && kernels_reach(source) && kernels_reach(target)) {
-    launch::copy_rows(*device_, queue, source, target, rect);
-    return Route::kernel;
-  }
-  auto route = Route::plain;
-  bool const worth_staging =
-      bytes >= tuning_.staged_from && (source.kind == MemoryKind::pageable || target.kind == MemoryKind::pageable);
-  if (host_can_pack(source, target) && (narrow || worth_staging) && rect.row_bytes <= tuning_.packed_bytes) {
-    if (with_stores(queue, true, [&] { pack_rows(queue, source, target, rect); })) return Route::packed;
-    route = Route::fallback;
-  }
+  bool const pack = has_pageable(source, target) && (narrow || bytes >= tuning_.staged_from) &&
+                    rect.row_bytes <= tuning_.packed_bytes;
+  if (pack && with_stores(queue, true, [&] { pack_rows(queue, source, target, rect); })) return Route::packed;
   queue.copy(source, target, rect);
-  return route;
+  return pack ? Route::fallback : Route::plain;
 }
 
 Transfer::Transfer(std::shared_ptr<Device> device, TransferOptions const& options) {

@@ -14,23 +14,23 @@ struct Tuning {
   static constexpr auto never = std::numeric_limits<std::uint64_t>::max();
 
   unsigned threads = 1;
-  std::uint64_t ring_bytes = 32 * MiB;         ///< pinned; a multiple of `share_bytes`
-  std::uint64_t share_bytes = 256 * KiB;       ///< the most that a thread copies at once; a power of two
-  std::uint64_t chunk_bytes = 4 * MiB;         ///< the most that crosses the link in one call
-  std::uint64_t bytes_per_thread = 256 * KiB;  ///< less doesn't repay waking one
-  std::uint64_t packed_bytes = 32 * MiB;       ///< on the device
+  std::uint64_t ring_bytes = 32 * MiB;        ///< pinned; a multiple of `share_bytes`
+  std::uint64_t share_bytes = 256 * KiB;      ///< the most that a thread copies at once; a power of two
+  std::uint64_t chunk_bytes = 4 * MiB;        ///< the most in one call; at most a quarter of the ring
+  std::uint64_t bytes_per_thread = 64 * KiB;  ///< less doesn't repay waking one
+  std::uint64_t cached_bytes = 18 * MiB;      ///< what the threads' own caches hold between them
+  std::uint64_t packed_bytes = 32 * MiB;      ///< on the device
   std::uint64_t table_pieces = 128 * KiB;
 
   // The least for which a way is taken.
-  std::uint64_t staged_from = 2 * MiB;
-  std::uint64_t stream_uploads_from = 0;
-  std::uint64_t stream_downloads_from = 32 * MiB;
+  std::uint64_t staged_from = MiB;
+  std::uint64_t stream_downloads_from = 8 * MiB;
   std::uint64_t split_from = 4 * MiB;
   std::uint64_t realign_from = 4 * MiB;
   std::uint64_t pieces_from = 16;
-  std::uint64_t rows_from = 16 * KiB;
+  std::uint64_t rows_from = 4 * KiB;
 
-  std::uint64_t narrow_row_bytes = 256;
+  std::uint64_t narrow_row_bytes = 32;
   /// Above this, pinned pieces are best left to the copy engine.
   std::uint64_t small_piece_bytes = 64 * KiB;
   bool kernels_on_host = true;

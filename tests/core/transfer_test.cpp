@@ -17,10 +17,10 @@ Tuning eager(bool streaming = false) {
           .share_bytes = 16 * KiB,
           .chunk_bytes = 32 * KiB,
           .bytes_per_thread = 1,
+          .cached_bytes = streaming ? 48 * KiB : 0,
           .packed_bytes = 150 * KiB,
           .table_pieces = 40,
           .staged_from = 0,
-          .stream_uploads_from = streaming ? 0 : Tuning::never,
           .stream_downloads_from = streaming ? 0 : Tuning::never,
           .split_from = 0,
           .realign_from = 0,
@@ -73,9 +73,10 @@ TEST_P(Transfers, WholeCopiesMatchAtAnySizeAndOffset) {
 
 TEST_P(Transfers, PiecesMatchInAnySizeOrderAndAlignment) {
   auto const routes = compare(4, [&](Transfer::Engine& engine, View source, View target, std::vector<Piece>& moved) {
+    auto const reach = below(2) == 0 ? 140 * KiB : room - 100;  // sources that lie close, or far apart
     for (auto at = below(50); at < room - 64 * KiB;) {
       auto const size = below(1U << below(17));
-      moved.push_back({below(room - size), at, size});
+      moved.push_back({100 + below(reach - size), at, size});
       at += size + below(3) * below(40);
     }
     std::ranges::shuffle(moved, random);
@@ -95,7 +96,7 @@ TEST_P(Transfers, RectanglesMatch) {
       moved.push_back({from + i * rect.source_pitch, to + i * rect.target_pitch, bytes});
     return engine.copy(*queue, source.slice(from, room - from), target.slice(to, room - to), rect);
   });
-  EXPECT_THAT(routes, UnorderedElementsAre(Route::packed, Route::kernel));
+  EXPECT_THAT(routes, UnorderedElementsAre(Route::packed, Route::plain));
 }
 
 TEST_P(Transfers, AnUploadFollowsQueuedWorkThatWritesItsSource) {
@@ -158,7 +159,7 @@ TEST_F(FakeTransfer, AnErrorInAWorkerReachesTheCaller) {
   auto const tuning = eager();
   auto const ring = device->allocate(pinned, tuning.ring_bytes);
   std::atomic<bool> thrown = false;
-  HostSide const host = [&, caller = std::this_thread::get_id()](std::uint64_t, std::span<std::byte>) {
+  HostSide const host = [&, caller = std::this_thread::get_id()](std::uint64_t, std::span<std::byte>, bool) {
     if (std::this_thread::get_id() == caller) return thrown.wait(false);
     thrown = true;
     thrown.notify_all();

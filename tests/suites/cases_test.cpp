@@ -47,14 +47,14 @@ TEST_P(Cases, DeviceCopiesAreRightAtAnyOffsets) {
 
 TEST_P(Cases, TextureCopiesAreRightWhereTheBlockDoesNotDivide) {
   Selection selection{{"texture:copy"},
-                      {{"elements", "1,4099"}, {"offset", "0,3,1025"}, {"block", "48"}, {"method", "global"}}};
+                      {{"elements", "1,4099"}, {"offset", "0,3,1025"}, {"block", "24"}, {"method", "global"}}};
   EXPECT_THAT(run(selection), Each(IsVerified()));
   selection.axes["method"] = "texture,texture-wide";
   EXPECT_THAT(run(selection), Each(verified_with(Feature::textures)));
 }
 
 TEST_P(Cases, SharedLoadsAreRightWithAPartTile) {
-  Selection selection{{"shared:load"}, {{"size", "7,1000,10007"}, {"block", "1,48"}}};
+  Selection selection{{"shared:load"}, {{"size", "7,1000,10007"}, {"block", "1,24"}}};
   EXPECT_THAT(run(selection), Each(IsVerified()));
   selection.axes["method"] = "async";
   EXPECT_THAT(run(selection), Each(verified_with(Feature::async_shared)));

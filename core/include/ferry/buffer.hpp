@@ -27,12 +27,18 @@ struct View {
   MemoryKind kind = MemoryKind::pageable;
 
   /// Throws UsageError unless the range lies inside this view.
-  [[nodiscard]] View slice(std::uint64_t start, std::uint64_t length) const;
+  [[nodiscard]] View slice(std::uint64_t start, std::uint64_t length) const {
+    if (start > size || length > size - start) refuse_slice(start, length);
+    return {handle, offset + start, length, kind};
+  }
 
   [[nodiscard]] bool on_host() const { return kind != MemoryKind::device; }
 
   /// The first byte. Throws UsageError for device memory.
   [[nodiscard]] std::byte* data() const;
+
+ private:
+  [[noreturn]] void refuse_slice(std::uint64_t start, std::uint64_t length) const;
 };
 
 /// A view of the caller's host memory. A view of constant memory must only be read from.
