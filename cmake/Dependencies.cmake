@@ -1,8 +1,10 @@
-# Finds what Ferry builds on, and sets FERRY_WITH_CUDA and FERRY_WITH_OPENCL.
+# Finds what Ferry builds on, and sets FERRY_WITH_CUDA, FERRY_WITH_OPENCL and FERRY_WITH_MPI.
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FerryHwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.5)
 # Static, so that the programs can be copied to a node that has no Boost.
 if(NOT DEFINED Boost_USE_STATIC_LIBS AND NOT TARGET Boost::program_options)
   set(Boost_USE_STATIC_LIBS ON)
@@ -25,6 +27,10 @@ endmacro()
 
 ferry_find_optional(OPENCL OpenCL 1.2)
 ferry_find_optional(CUDA CUDAToolkit 12)
+if(FERRY_TOOLS OR FERRY_TESTS)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  ferry_find_optional(MPI MPI COMPONENTS CXX)
+endif()
 
 if(FERRY_WITH_CUDA)
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
@@ -46,3 +52,8 @@ if(FERRY_WITH_CUDA)
   endif()
   enable_language(CUDA)
 endif()
+
+# For a parent project, as the installed package does.
+foreach(name FERRY_WITH_CUDA FERRY_WITH_OPENCL)
+  set(${name} ${${name}} CACHE INTERNAL "")
+endforeach()

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 ferry_library(ferry_core ${sources})
 ferry_forbid_native_headers(ferry_core)
-target_link_libraries(ferry_core PRIVATE Boost::program_options Threads::Threads
+target_link_libraries(ferry_core PRIVATE Boost::program_options Threads::Threads PkgConfig::FerryHwloc ${CMAKE_DL_LIBS}
                                          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(program/flags.cpp PROPERTIES COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}")

@@ -3,8 +3,6 @@
 #include <ferry/case.hpp>
 #include <ferry/transfer.hpp>
 
-#include "transfer/pipeline.hpp"
-
 namespace ferry::suites {
 
 struct Ends {

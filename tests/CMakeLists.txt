@@ -15,7 +15,7 @@ target_link_libraries(ferry_tests PRIVATE ferry_suites nlohmann_json::nlohmann_j
 # Optimising the tests would take longer than running them.
 target_compile_options(ferry_tests PRIVATE -O0)
 target_precompile_headers(ferry_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem> <random>)
-add_dependencies(ferry_tests ferry_program bm_copy_buffer_program)
+add_dependencies(ferry_tests ferry_programs)
 gtest_discover_tests(ferry_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 # The tests that run on every device, again on a second vendor's runtime.

@@ -6,6 +6,7 @@
 #include "../discover.hpp"
 #include "device.hpp"
 #include "device/identity.hpp"
+#include "topology/sysfs.hpp"
 
 namespace ferry::cuda {
 namespace {
@@ -65,6 +66,7 @@ DeviceInfo describe(int ordinal) {
                   .compute_units = facts.multiProcessorCount,
                   .memory_bytes = facts.totalGlobalMem,
                   .cache_bytes = facts.l2CacheSize};
+  info.numa_node = sysfs::numa_node(info.pci);
   int kilohertz = 0;
   if (cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, ordinal) != cudaSuccess) cudaGetLastError();
   // Two transfers a cycle. An integrated GPU's clock is not its memory's.

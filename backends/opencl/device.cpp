@@ -72,8 +72,9 @@ Kernel const& OpenclDevice::kernel(std::string const& name) {
     auto program = attempt("clCreateProgramWithSource",
                            [&] { return compute::program::create_with_source(kernel_source, context()); });
     auto* const id = device_.id();
-    auto const* const options = supports(Feature::textures) ? "-DWITH_TEXTURES" : "";
-    auto const status = clBuildProgram(program, 1, &id, options, nullptr, nullptr);
+    auto const options = std::string(supports(Feature::textures) ? "-DWITH_TEXTURES " : "") +
+                         (supports(Feature::async_shared) ? "-DWITH_ASYNC" : "");
+    auto const status = clBuildProgram(program, 1, &id, options.c_str(), nullptr, nullptr);
     if (status == CL_COMPILER_NOT_AVAILABLE) throw Unsupported("this OpenCL runtime has no compiler");
     if (status == CL_BUILD_PROGRAM_FAILURE) {
       throw Error("the kernels did not compile: " + program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_));
@@ -108,6 +109,9 @@ std::optional<std::string> OpenclDevice::lacks(Feature feature) {
 std::optional<std::string> OpenclDevice::probe(Feature feature) {
   if (feature == Feature::textures && !reads_float_images(device_, context())) {
     return "this device has no 1D buffer images of floats";
+  }
+  if (feature == Feature::async_shared && quirks_.async_copy_aborts) {
+    return "this runtime's compiler aborts on async_work_group_copy";
   }
   if (feature == Feature::gate && quirks_.flush_runs_the_queue) {
     return "this runtime hangs on a queue that waits for a user event";

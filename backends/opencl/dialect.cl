@@ -28,6 +28,8 @@ FUNCTION u32 funnel(u32 low, u32 high, u32 bits) { return (u32)(upsample(high, l
 #endif
 
 FUNCTION void load_tile_async(__local uint4* to, __global uint4 const* from, u32 words) {
+#ifdef WITH_ASYNC
   event_t loaded = async_work_group_copy(to, from, words, 0);
   wait_group_events(1, &loaded);
+#endif
 }

@@ -9,6 +9,7 @@
 #include "device/identity.hpp"
 #include "quirks.hpp"
 #include "text/strings.hpp"
+#include "topology/sysfs.hpp"
 
 namespace ferry::opencl {
 namespace {
@@ -52,6 +53,7 @@ DeviceInfo describe(compute::device const& device, std::size_t number) {
                   .compute_units = device.compute_units(),
                   .memory_bytes = device.global_memory_size(),
                   .max_allocation_bytes = device.max_memory_alloc_size()};
+  info.numa_node = sysfs::numa_node(info.pci);
   if (auto const uuid = extension_fact<std::array<std::byte, 16>>(device, "cl_khr_device_uuid", uuid_khr)) {
     info.uuid = format_uuid(*uuid);
   }

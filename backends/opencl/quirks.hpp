@@ -8,11 +8,14 @@ namespace ferry::opencl {
 struct Quirks {
   explicit Quirks(std::string_view platform)
       : has_calls_of_1_2(platform == "Clover"),
+        async_copy_aborts(platform == "Clover"),
         flush_runs_the_queue(platform == "Oclgrind"),
         finish_ignores_flushed_work(platform == "rusticl") {}
 
   /// Mesa's Clover states OpenCL 1.1, but has the later calls that Ferry makes.
   bool has_calls_of_1_2;
+  /// With LLVM 15, Clover fails an assertion on any program that has async_work_group_copy.
+  bool async_copy_aborts;
   /// Oclgrind's clFlush waits for the queue, so behind a gate it never returns.
   bool flush_runs_the_queue;
   /// In Mesa 22, rusticl's clFinish waits only for work that it flushes itself.

@@ -6,6 +6,7 @@
 
 #include "text/names.hpp"
 #include "text/strings.hpp"
+#include "topology/observe.hpp"
 
 namespace ferry {
 namespace {
@@ -56,7 +57,7 @@ Discovery discover(std::vector<Backend> const& backends, DeviceRequest const& re
     auto const found = backend.discover();
     all.devices.insert(all.devices.end(), found.devices.begin(), found.devices.end());
     for (auto const& problem : found.problems) all.problems.push_back(backend.name + ": " + problem);
-    bool const settled = request.backend == "auto" && request.devices.empty() &&
+    bool const settled = request.backend == "auto" && request.devices.empty() && !request.every_gpu &&
                          std::ranges::count(all.devices, DeviceKind::gpu, kind_of) != 0;
     if (settled) break;
   }
@@ -75,6 +76,15 @@ Devices named(Discovery const& found, std::vector<std::string> const& selectors)
     }
   }
   return chosen;
+}
+
+Devices distinct_gpus(Devices const& devices) {
+  Devices gpus;
+  for (auto const& device : devices) {
+    auto const is_it = [&](auto const& other) { return same_hardware(device->info(), other->info()); };
+    if (kind_of(device) != DeviceKind::cpu && std::ranges::none_of(gpus, is_it)) gpus.push_back(device);
+  }
+  return gpus;
 }
 
 }  // namespace
@@ -98,7 +108,14 @@ DeviceChoice choose_devices(std::vector<Backend> const& backends, DeviceRequest 
   DeviceChoice choice;
   if (!request.devices.empty()) {
     choice.measured = choice.company = named(found, request.devices);
+    auto specific = request.devices;
+    std::erase_if(specific, [](auto const& selector) { return lower(selector) == "all" || lower(selector) == "best"; });
+    for (auto const& device : named(found, specific)) choice.named.push_back(device->info().id);
     return choice;
+  }
+  if (request.every_gpu) {
+    choice.measured = choice.company = distinct_gpus(found.devices);
+    if (!choice.measured.empty()) return choice;
   }
   for (auto const& backend : allowed) {
     auto const own = those(found.devices, [&](DeviceInfo const& info) { return info.backend == backend.name; });

@@ -14,12 +14,15 @@ struct DeviceRequest {
   std::string backend = "auto";
   /// Ids, parts of names, "all", "best", "best-gpu" or "best-cpu". None means the best.
   std::vector<std::string> devices{};
+  bool every_gpu = false;  ///< none means each GPU instead, through the first backend that sees it
 };
 
 struct DeviceChoice {
   Devices measured{};
   /// For cases that need several: those that were named, or else all that are like the measured ones.
   Devices company{};
+  /// The ids of those that were asked for by id or name.
+  std::vector<std::string> named{};
   /// What the user may not expect.
   std::vector<std::string> notes{};
 };

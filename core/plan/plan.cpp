@@ -44,7 +44,7 @@ class Batches {
   void add(Point point) {
     auto const& test = *point.test;
     Key key{point.devices, test.family.empty() ? test.name : test.family,
-            point.axes.empty() ? AxisValue{} : point.axes.front().second};
+            point.axes.empty() ? AxisValue{} : point.axes.front().second, point.node()};
     auto const [open, is_new] = open_.try_emplace(std::move(key));
     if (is_new || batches_[open->second].size() == max_batch_size) {
       open->second = batches_.size();
@@ -57,7 +57,7 @@ class Batches {
   std::vector<Batch> take() { return std::move(batches_); }
 
  private:
-  using Key = std::tuple<Devices, std::string, AxisValue>;
+  using Key = std::tuple<Devices, std::string, AxisValue, std::optional<std::uint64_t>>;
   std::map<Key, std::size_t> open_;
   std::vector<Batch> batches_;
   std::size_t points_ = 0;

@@ -14,12 +14,16 @@ namespace {
 
 using Overrides = std::map<std::string, std::string>;
 
+/// Every case has this axis, but only results that were asked for a node show it.
+Axis numa_axis() { return {.name = "numa", .kind = Axis::Kind::offset, .maximum = 4095}; }
+
 void add_once(std::vector<std::string>& list, std::string const& item) {
   if (std::ranges::count(list, item) == 0) list.push_back(item);
 }
 
 /// An axis and each of its names must suit at least one of the cases.
 void check_override(std::vector<Case const*> const& cases, std::string const& name, std::string const& text) {
+  if (name == "numa") return void(parse_values(numa_axis(), text));
   std::vector<std::string> axis_names;
   std::vector<std::string> choices;
   Axis const* found = nullptr;
@@ -53,7 +57,9 @@ Point with_value(Point point, Axis const& axis, AxisValue const& value) {
 
 std::vector<Point> combinations(Case const& test, Overrides const& overrides) {
   std::vector<Point> points{{.test = &test}};
-  for (auto const& axis : test.axes) {
+  auto axes = test.axes;
+  if (overrides.contains("numa")) axes.push_back(numa_axis());
+  for (auto const& axis : axes) {
     bool const overridden = overrides.contains(axis.name) && !axis.fixed;
     auto const values = parse_values(axis, overridden ? overrides.at(axis.name) : axis.defaults);
     limit_points(static_cast<double>(points.size()) * static_cast<double>(values.size()));
@@ -75,18 +81,21 @@ std::vector<Case const*> select_cases(Group const& group, std::vector<std::strin
     if (!test.run) throw UsageError("the case '" + test.name + "' has no function");
     known.push_back(test.name);
   }
-  auto const matches = [](std::string const& pattern, std::string const& name) {
-    return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-  };
   for (auto const& pattern : patterns) {
-    if (std::ranges::none_of(known, std::bind_front(matches, pattern))) refuse_choice("case", pattern, known);
+    if (std::ranges::none_of(known, std::bind_front(is_selected, std::vector{pattern})))
+      refuse_choice("case", pattern, known);
   }
   std::vector<Case const*> selected;
   for (auto const& test : group.cases) {
-    auto const names_it = [&](std::string const& pattern) { return matches(pattern, test.name); };
-    if (patterns.empty() || std::ranges::any_of(patterns, names_it)) selected.push_back(&test);
+    if (is_selected(patterns, test.name)) selected.push_back(&test);
   }
   return selected;
+}
+
+bool is_selected(std::vector<std::string> const& patterns, std::string const& name) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](std::string const& pattern) {
+           return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+         });
 }
 
 bool is_survey(Group const& group, Selection const& selection) { return group.survey && selection.cases.empty(); }
@@ -121,6 +130,7 @@ Result blank_result(Point const& point) {
       result.axes.push_back(point.axes[i]);
     }
   }
+  if (point.axes.size() > test.axes.size()) result.axes.push_back(point.axes.back());
   return result;
 }
 

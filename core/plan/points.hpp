@@ -16,6 +16,12 @@ struct Point {
   Axes axes{};                                     ///< every axis of the case
   std::vector<std::shared_ptr<Device>> devices{};  ///< empty until the point is planned
   std::string obstacle{};                          ///< why it must be skipped, if that is known already
+
+  /// The NUMA node that the axis "numa" asks for.
+  [[nodiscard]] std::optional<std::uint64_t> node() const {
+    auto const* value = std::get_if<std::uint64_t>(find_axis(axes, "numa"));
+    return value != nullptr ? std::optional(*value) : std::nullopt;
+  }
 };
 
 inline constexpr std::uint64_t largest_survey_size = 256 * MiB;
@@ -23,6 +29,7 @@ inline constexpr std::uint64_t largest_survey_size = 256 * MiB;
 /// The cases that match any of the names or globs, or all for none. Throws UsageError for one that matches nothing.
 std::vector<Case const*> select_cases(Group const& group, std::vector<std::string> const& patterns);
 
+bool is_selected(std::vector<std::string> const& patterns, std::string const& name);
 bool is_survey(Group const& group, Selection const& selection);
 
 /// Every combination of the selected cases' axes. Needs no device, so usage errors come before a driver starts.

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "program/commands.hpp"
 #include "program/console.hpp"
+#include "topology/observe.hpp"
 #include "writers/document.hpp"
 #include "writers/json.hpp"
 
@@ -32,6 +35,11 @@ Document as_document(Inventory const& inventory) {
   }
   Document document;
   if (!table.rows.empty()) document.emplace_back(table);
+  for (auto const& device : inventory.devices) {
+    auto const& first = *std::ranges::find_if(inventory.devices, std::bind_front(same_hardware, device));
+    auto const facts = &first == &device ? describe_place(device) : "the same GPU as " + first.id;
+    if (!facts.empty()) document.emplace_back(doc::Paragraph{fmt::format("{}: {}", device.id, facts)});
+  }
   for (auto const& [backend, text] : inventory.problems) {
     document.emplace_back(doc::Paragraph{fmt::format("{}: {}", backend, text)});
   }
@@ -60,7 +68,10 @@ int devices_command(Invocation const& invocation, Machine const& machine) {
   for (auto const& backend : select_backends(machine.backends, options.devices.backend)) {
     auto const found = backend.discover();
     pulse.beat();
-    for (auto const& device : found.devices) inventory.devices.push_back(device->info());
+    for (auto const& device : found.devices) {
+      observe(*device, inventory.devices.emplace_back(device->info()));
+      pulse.beat();
+    }
     for (auto const& problem : found.problems) inventory.problems.emplace_back(backend.name, problem);
   }
 
@@ -69,9 +80,7 @@ int devices_command(Invocation const& invocation, Machine const& machine) {
     if (style.format == Format::json) return as_json(inventory);
     return ferry::render(as_document(inventory), style);
   };
-  bool const saved = outputs.save(render);
-  if (!outputs.show(render) || !saved) return exit_code::failed;
-  return inventory.devices.empty() ? exit_code::nothing : exit_code::ok;
+  return outputs.deliver(render, inventory.devices.empty() ? exit_code::nothing : exit_code::ok);
 }
 
 }  // namespace ferry

@@ -63,7 +63,8 @@ void Outputs::add(std::string const& text) {
     refuse_choice("format", prefix, format_names());
   }
   static std::map<std::string, std::string> const by_extension{
-      {".txt", "table"}, {".json", "json"}, {".csv", "csv"}, {".md", "markdown"}};
+      {".txt", "table"}, {".json", "json"}, {".csv", "csv"},        {".md", "markdown"},
+      {".html", "html"}, {".htm", "html"},  {".prom", "prometheus"}};
   auto const known = by_extension.find(lower(std::filesystem::path(text).extension().string()));
   if (known == by_extension.end()) {
     throw UsageError(fmt::format("the extension of '{}' names no format; write FORMAT:FILE, with FORMAT one of {}",
@@ -81,6 +82,14 @@ void Outputs::add(Format format, std::string const& path) {
     }
   }
   files_.emplace_back(format, std::move(file));
+}
+
+void Outputs::protect(std::string const& input) const {
+  for (auto const& entry : files_) {
+    if (std::error_code absent; entry.second.rewritable() && equivalent(entry.second.path(), input, absent)) {
+      throw UsageError(fmt::format("--output would replace the input '{}'; name another file", input));
+    }
+  }
 }
 
 void Outputs::update(Render const& render) const {
@@ -101,6 +110,11 @@ bool Outputs::save(Render const& render) const {
 
 bool Outputs::show(Render const& render) const {
   return reported([&] { print(render({style_.format, style_.unit, wants_colour(STDOUT_FILENO)})); });
+}
+
+int Outputs::deliver(Render const& render, int code) const {
+  bool const saved = save(render);
+  return show(render) && saved ? code : exit_code::failed;
 }
 
 }  // namespace ferry

@@ -21,6 +21,8 @@ class Outputs {
   /// `--format`, `--output` and `--unit`, which refer to this object.
   Flags flags();
   void add(Format format, std::string const& path);
+  /// Throws UsageError if writing the outputs would replace this input.
+  void protect(std::string const& input) const;
 
   /// Brings the files up to date. A failure is left for `save` to report.
   void update(Render const& render) const;
@@ -28,6 +30,8 @@ class Outputs {
   [[nodiscard]] bool save(Render const& render) const;
   /// The same for standard output.
   [[nodiscard]] bool show(Render const& render) const;
+  /// Both. Returns `code`, or that of a failure if something could not be written.
+  [[nodiscard]] int deliver(Render const& render, int code) const;
 
  private:
   [[nodiscard]] std::vector<std::string> format_names() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "program/baseline.hpp"
 #include "program/commands.hpp"
 #include "program/console.hpp"
 #include "writers/document.hpp"
@@ -31,7 +32,7 @@ void note_idle_axes(std::string const& program, std::vector<Case const*> const& 
     auto const takes_it = [&](Case const* test) {
       return std::ranges::any_of(test->axes, [&](Axis const& axis) { return axis.name == given.first && !axis.fixed; });
     };
-    if (std::ranges::none_of(cases, takes_it)) {
+    if (given.first != "numa" && std::ranges::none_of(cases, takes_it)) {
       note(fmt::format("{}: the selected cases keep their {} fixed, so the one given has no effect", program,
                        given.first));
     }
@@ -43,7 +44,9 @@ void note_idle_axes(std::string const& program, std::vector<Case const*> const& 
 int run_command(Invocation const& invocation, Group const& group, Machine const& machine) {
   RunOptions options;
   Outputs outputs;
-  auto const flags = device_flags(options) + selection_flags(options) + sampling_flags(options) + outputs.flags();
+  Baseline baseline(group, options);
+  auto const flags =
+      device_flags(options) + selection_flags(options) + sampling_flags(options) + outputs.flags() + baseline.flags();
   if (!parse_arguments(invocation.arguments, {invocation.program, group.summary, flags})) return exit_code::ok;
 
   auto const cases = select_cases(group, options.selection.cases);
@@ -56,12 +59,19 @@ int run_command(Invocation const& invocation, Group const& group, Machine const&
   bool const survey = is_survey(group, options.selection);
   if (survey && !options.max_time_given) options.sampling.max_time = survey_max_time;
 
-  Session session(invocation, options, outputs, machine,
-                  [](Report const& report, Style const& style) { return render(report, style); });
+  baseline.load(outputs);
+
+  Session session(invocation, options, outputs, machine, [&](Report const& report, Style const& style) {
+    return baseline && report.complete ? render(baseline.judge(report), &report, style) : render(report, style);
+  });
   session.edit([&](Report& report) { report.context.survey = survey; });
-  session.measure(make_plan(group, options.selection, session.choose_devices()));
+  auto const choice = session.choose_devices();
+  if (baseline) baseline.check(choice.measured);
+  session.measure(make_plan(group, options.selection, choice));
+  if (baseline) baseline.confirm(session);
   bool const written = session.conclude();
-  auto const code = judge_run(session.report(), invocation.program);
+  auto code = judge_run(session.report(), invocation.program);
+  if (baseline && code != exit_code::failed) code = baseline.exit_code(session.report(), invocation.program);
   return written ? code : exit_code::failed;
 }
 

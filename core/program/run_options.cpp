@@ -83,6 +83,11 @@ Flags sampling_flags(RunOptions& options) {
          if (!seed) throw UsageError(fmt::format("--seed '{}' must be a whole number from 0 to 2^64 - 1", text));
          sampling.seed = *seed;
        }},
+      {"bind", "WHERE", "node (the GPU's NUMA node; the default) or none; --axis numa=N measures another",
+       [&](Text name) {
+         if (name != "node" && name != "none") refuse_choice("binding", name, {"node", "none"});
+         sampling.bind = name == "node";
+       }},
       {"verbose", "", "give every raw sample", [&](Text) { sampling.keep_samples = true; }},
   };
 }

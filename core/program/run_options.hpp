@@ -10,7 +10,7 @@ namespace ferry {
 struct RunOptions {
   DeviceRequest devices{};
   Selection selection{};
-  Sampling sampling{};
+  Sampling sampling{.bind = true};
   bool max_time_given = false;
   Seconds timeout{60};
   bool list = false;

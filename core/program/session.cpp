@@ -9,15 +9,10 @@
 
 #include "program/console.hpp"
 #include "results/query.hpp"
+#include "topology/observe.hpp"
 
 namespace ferry {
 namespace {
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
 
 std::string shell_word(std::string const& word) {
   if (!word.empty() && word.find_first_of(" \t\n*?[]{}()<>|&;$`\\\"'#~!") == std::string::npos) return word;
@@ -27,6 +22,13 @@ std::string shell_word(std::string const& word) {
 }
 
 }  // namespace
+
+std::string host_name() {
+  if (auto const* const given = std::getenv("FERRY_HOST"); given != nullptr && *given != 0) return given;
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 Invocation invocation_of(std::string program, int argc, char const* const* argv) {
   Invocation invocation{std::move(program), {argv + std::min(argc, 1), argv + argc}, {}};
@@ -72,36 +74,76 @@ void Session::edit(std::function<void(Report&)> const& change) {
 DeviceChoice Session::choose_devices() {
   auto choice = ferry::choose_devices(machine_.backends, options_.devices);
   pulse_.beat();
+  edit([&](Report& report) { report.context.named_devices = choice.named; });
   for (auto const& text : choice.notes) note(program_ + ": " + text);
   return choice;
 }
 
-void Session::measure(std::vector<Batch> plan) {
-  edit([&](Report& report) {
-    for (auto const& batch : plan) {
-      planned_ += batch.size();
-      for (auto const& device : batch.front().devices) {
-        if (find_device(report, device->info().id) == nullptr) report.devices.push_back(device->info());
-      }
+void Session::observe_devices() {
+  std::set<std::string> seen;
+  for (auto const& batch : plan_) {
+    for (auto const& device : batch.front().devices) {
+      auto const& id = device->info().id;
+      if (!seen.insert(id).second) continue;
+      edit([&](Report& report) {
+        activity_ = "loading the link of " + id;
+        if (find_device(report, id) == nullptr) report.devices.push_back(device->info());
+      });
+      auto const place = std::ranges::find(report_.devices, id, &DeviceInfo::id);
+      auto facts = *place;
+      observe(*device, facts);
+      pulse_.beat();
+      edit([&](Report&) { *place = facts; });
     }
+  }
+  edit([&](Report&) { activity_ = "releasing a device's resources"; });
+}
+
+void Session::run(Batch batch, std::function<void(std::size_t, Result)> const& keep) {
+  auto const starting = [&](Result const& result) {
+    edit([&](Report&) { current_ = {result.name, result.device, result.peer, result.axes, result.clock}; });
+  };
+  auto const finished = [&](std::size_t place, Result result) {
+    std::scoped_lock const lock(mutex_);
+    keep(place, std::move(result));
+    current_.reset();
+  };
+  runner_.run(std::move(batch), {starting, finished});
+  update_files();
+}
+
+void Session::measure(std::vector<Batch> plan) {
+  plan_ = std::move(plan);
+  edit([&](Report&) {
+    for (auto const& batch : plan_) planned_ += batch.size();
   });
-  for (auto& batch : plan) {
+  observe_devices();
+  for (auto const& batch : plan_) {
     // Results arrive as they finish, and are kept in the plan's order.
     std::vector<std::size_t> places;
-    auto const keep = [&](std::size_t place, Result result) {
-      std::scoped_lock const lock(mutex_);
+    run(batch, [&](std::size_t place, Result result) {
       auto const later = std::ranges::count_if(places, [&](std::size_t other) { return other > place; });
       report_.results.insert(report_.results.end() - later, std::move(result));
       places.push_back(place);
-      current_.reset();
-    };
-    auto const show = [&](Result const& result) {
-      std::scoped_lock const lock(mutex_);
-      current_ = {result.name, result.device, result.peer, result.axes, result.clock};
-    };
-    runner_.run(std::move(batch), {show, keep});
-    update_files();
+    });
   }
+  observe_devices();
+}
+
+void Session::measure_again(std::set<std::size_t> const& places) {
+  std::size_t first = 0;
+  for (auto const& batch : plan_) {
+    if (places.lower_bound(first) != places.lower_bound(first + batch.size())) {
+      run(batch, [&](std::size_t place, Result result) {
+        // Wrong data counts wherever it shows, and a skip can't clear a suspect.
+        auto& old = report_.results.at(first + place);
+        bool const wanted = places.contains(first + place) && result.status == Status::ok;
+        if (wanted || (result.status == Status::failed && old.status == Status::ok)) old = std::move(result);
+      });
+    }
+    first += batch.size();
+  }
+  if (!places.empty()) observe_devices();
 }
 
 /// Rewriting a long sweep's files after every batch would take longer than measuring it.
@@ -139,14 +181,17 @@ int Session::stop(int code, std::string const& message) {
 int Session::stop_hung() {
   mutex_.lock();
   auto const reason = fmt::format("timed out: an operation took more than {} s (--timeout)", options_.timeout.count());
-  auto subject = std::string(report_.devices.empty() ? "starting the drivers" : "releasing a device's resources");
+  auto const message = (current_ ? describe(*current_) : activity_) + " " + reason;
   if (current_) {
-    subject = describe(*current_);
     current_->status = Status::failed;
     current_->reason = reason;
+    // It may have figures from before it was measured again.
+    std::erase_if(report_.results, [&](Result const& result) { return describe(result) == describe(*current_); });
     report_.results.push_back(*current_);
+  } else {
+    report_.context.trouble = {"no-response", message};
   }
-  return stop(exit_code::failed, subject + " " + reason);
+  return stop(exit_code::failed, message);
 }
 
 int judge_run(Report const& report, std::string const& program) {

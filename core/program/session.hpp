@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "program/outputs.hpp"
 #include "program/progress.hpp"
@@ -37,7 +38,10 @@ class Session {
 
   /// Finds the devices, and prints what the user may not expect. Throws NoDevice.
   DeviceChoice choose_devices();
+  /// Lists the plan's devices in the report, with what they show under load before and after.
   void measure(std::vector<Batch> plan);
+  /// Replaces the results at these places in the report. Their whole batches run, as they did at first.
+  void measure_again(std::set<std::size_t> const& places);
   /// Marks the report complete and writes it everywhere. Returns whether that worked.
   [[nodiscard]] bool conclude();
 
@@ -46,6 +50,8 @@ class Session {
   [[nodiscard]] Report const& report() const { return report_; }
 
  private:
+  void run(Batch batch, std::function<void(std::size_t, Result)> const& keep);
+  void observe_devices();
   void update_files();
   int stop(int code, std::string const& message);
   int stop_hung();
@@ -59,6 +65,7 @@ class Session {
   std::recursive_mutex mutex_;  ///< over all that follows, which the supervisor reads
   Report report_;
   std::optional<Result> current_;
+  std::string activity_ = "starting the drivers";  ///< between cases
   std::size_t planned_ = 0;
   Progress progress_;
   Instant next_update_{};
@@ -68,8 +75,12 @@ class Session {
   // The supervisor outlives the devices, because a driver can hang in its clean-up too.
   Supervisor supervisor_;
   Machine machine_;
+  std::vector<Batch> plan_;
   Runner runner_;
 };
+
+/// FERRY_HOST, or else the machine's own.
+std::string host_name();
 
 /// The exit code that a finished report earns, with a note where it isn't 0.
 int judge_run(Report const& report, std::string const& program);

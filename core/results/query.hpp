@@ -39,6 +39,24 @@ Value axis_or(Result const& result, std::string_view name, Value fallback) {
   return value != nullptr ? *value : fallback;
 }
 
+/// An upload or download of one range.
+struct HostCopy {
+  Direction direction;
+  bool aligned;
+  MemoryKind memory;
+  std::string method;
+
+  bool operator==(HostCopy const&) const = default;
+};
+
+/// Nothing for any other case.
+std::optional<HostCopy> as_host_copy(Result const& result);
+/// Large enough for the link, not a call's fixed cost, to set the pace. A tool that states no size uses a large one.
+bool is_large(Result const& result);
+
+/// Half the interval's width, as a share of the median time.
+std::optional<double> relative_spread(Result const& result);
+
 /// Null if the report doesn't list it.
 DeviceInfo const* find_device(Report const& report, std::string_view id);
 

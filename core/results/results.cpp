@@ -10,7 +10,7 @@ AxisValue const* find_axis(Axes const& axes, std::string_view name) {
 }
 
 std::optional<double> Result::gb_per_s() const {
-  if (!bytes || !time || time->p50.count() <= 0) return std::nullopt;
+  if (!bytes || !time || time->p50.count() <= 0) return stated_gb_per_s;
   return static_cast<double>(*bytes) / time->p50.count();
 }
 

@@ -16,7 +16,7 @@ constexpr std::uint64_t share_size = 512 * KiB;
 
 /// Visits host memory in shares, on every CPU.
 void in_parallel(Workshop& workshop, View view, Pattern const& visit) {
-  workshop.workers.for_each(workshop.cpus, divide_up(view.size, share_size), [&](std::uint64_t share) {
+  workshop.workers->for_each(workshop.cpus, divide_up(view.size, share_size), [&](std::uint64_t share) {
     auto const start = share * share_size;
     visit(start, {view.data() + start, std::min(share_size, view.size - start)});
     workshop.pulse.beat();

@@ -7,6 +7,7 @@
 #include "device/arithmetic.hpp"
 #include "runner/contents.hpp"
 #include "runner/payload.hpp"
+#include "topology/numa.hpp"
 
 namespace ferry {
 namespace {
@@ -31,6 +32,7 @@ Regions::~Regions() {
 
 View Regions::take(Device& device, Trial::Role role, MemoryKind kind, std::uint64_t size, std::uint64_t offset,
                    std::uint64_t seed) {
+  auto const near = workshop_.near_each_device ? try_binding(device.info().numa_node) : Scope{};
   auto const guard = page_size();
   auto const length = guard + checked_bytes(1, offset) + checked_bytes(1, size) + guard;
   // The spare page is for a driver's small host allocations, which need not start on a page boundary.

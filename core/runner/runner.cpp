@@ -5,6 +5,7 @@
 #include "runner/stopwatch.hpp"
 #include "runner/visit.hpp"
 #include "stats/statistics.hpp"
+#include "topology/numa.hpp"
 
 namespace ferry {
 namespace {
@@ -26,6 +27,7 @@ Runner::Runner(Sampling const& sampling, Pulse& pulse, ReadClock now)
 Series Runner::begin(Point const& point) const {
   Series series{.result = blank_result(point), .pace = Pace(sampling_)};
   series.result.clock = sampling_.clock.value_or(series.result.clock);
+  if (node_) series.result.metrics["numa_node"] = static_cast<double>(*node_);
   return series;
 }
 
@@ -89,15 +91,36 @@ std::optional<Result> Runner::advance(Point& point, Series& series) {
   }
 }
 
-void Runner::run(Batch batch, Observer const& observer) {
-  if (batch.empty()) return;
-  if (batch.front().devices != batch_devices_) {
-    // What other devices hold would add up over a machine's worth of them.
+/// Binds the thread for the batch, whose points all have the same devices and node.
+Scope Runner::settle(Batch& batch) {
+  auto const& first = batch.front();
+  bool const alone = first.devices.size() == 1;
+  node_ = first.node() || !sampling_.bind || !alone ? first.node() : first.devices[0]->info().numa_node;
+  if (Place const place{first.devices, node_}; std::exchange(place_, place) != place) {
+    // What other devices hold would add up over a machine's worth of them, and threads keep the binding of their start.
     workshop_.kept.clear();
     workshop_.queues.clear();
+    workshop_.workers = std::make_unique<Workers>();
     peers_.reset();
-    batch_devices_ = batch.front().devices;
   }
+  workshop_.near_each_device = sampling_.bind && !alone && !node_;
+
+  Scope binding;
+  try {
+    if (node_) binding = bind_to_node(*node_);
+    if (node_) workshop_.cpus = usable_cpus();
+  } catch (Unsupported const& refusal) {
+    node_.reset();
+    for (auto& point : batch) {
+      if (point.node()) point.obstacle = refusal.what();
+    }
+  }
+  return binding;
+}
+
+void Runner::run(Batch batch, Observer const& observer) {
+  if (batch.empty()) return;
+  auto const binding = settle(batch);
 
   std::map<std::size_t, Series> open;
   for (std::size_t i = 0; i < batch.size(); ++i) open.emplace(i, begin(batch[i]));

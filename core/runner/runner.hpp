@@ -31,6 +31,9 @@ class Runner {
   std::vector<Result> run(std::vector<Batch> const& plan);
 
  private:
+  using Place = std::pair<Devices, std::optional<std::uint64_t>>;
+
+  Scope settle(Batch& batch);
   [[nodiscard]] Series begin(Point const& point) const;
   std::optional<Result> advance(Point& point, Series& series);
   void repeat(Point& point, Series& series);
@@ -38,7 +41,8 @@ class Runner {
 
   Sampling sampling_;
   std::map<std::string, std::string> lost_;  ///< device id to the reason
-  Devices batch_devices_;
+  Place place_;
+  std::optional<std::uint64_t> node_;  ///< that the batch is bound to
   std::optional<Peers> peers_;
   Workshop workshop_;
 };

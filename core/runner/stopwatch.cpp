@@ -98,7 +98,7 @@ Nanoseconds Stopwatch::sample() {
   if (tracks_.size() == 1) return sample_alone(0);
 
   StartLine line(tracks_.size());
-  workshop_.workers.run(static_cast<unsigned>(tracks_.size()), [&](unsigned lane) {
+  workshop_.workers->run(static_cast<unsigned>(tracks_.size()), [&](unsigned lane) {
     try {
       auto const active = tracks_[lane].device->activate();
       run(tracks_[lane], &line);

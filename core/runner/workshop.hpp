@@ -27,7 +27,9 @@ struct Workshop {
   Pulse& pulse;
   ReadClock now = steady_now;
   unsigned cpus = usable_cpus();
-  Workers workers{};
+  /// Where devices on several nodes work together, memory is taken on each one's own.
+  bool near_each_device = false;
+  std::unique_ptr<Workers> workers = std::make_unique<Workers>();
   Pool pool{};
   std::map<std::tuple<std::shared_ptr<Device>, std::size_t, Timing>, std::unique_ptr<Queue>> queues{};
   std::map<std::pair<std::shared_ptr<Device>, std::type_index>, std::shared_ptr<void>> kept{};

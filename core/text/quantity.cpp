@@ -109,6 +109,10 @@ std::string format_time(Nanoseconds time) {
   return format_figure(value) + " s";
 }
 
+std::string format_percent(double fraction) {
+  return fmt::format("{:.{}f}%", 100 * fraction, std::abs(fraction) < 0.0995 ? 1 : 0);
+}
+
 std::string format_figure(double value) {
   // The factor lets 9.996 count as the 10.0 that it rounds to.
   auto const magnitude = std::isnormal(value) ? std::floor(std::log10(std::abs(value) * 1.0005)) : 2;

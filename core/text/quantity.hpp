@@ -29,6 +29,8 @@ std::string format_size(std::uint64_t bytes);
 std::string format_rough_size(std::uint64_t bytes);
 /// To three figures: "8.02 µs".
 std::string format_time(Nanoseconds time);
+/// "12%", "0.4%".
+std::string format_percent(double fraction);
 /// To three figures, or all those before the point, with no exponent.
 std::string format_figure(double value);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/locale/utf.hpp>
+
 namespace ferry {
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -30,9 +32,18 @@ std::string lower(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(
-      result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  namespace utf = boost::locale::utf;
+  std::string result;
+  for (auto const* next = text.begin(); next != text.end();) {
+    auto const* const start = next;
+    auto const point = utf::utf_traits<char>::decode(next, text.end());
+    if (point == utf::illegal || point == utf::incomplete) {
+      result += '?';
+      next = start + 1;
+    } else {
+      result += point < ' ' || (point >= 0x7F && point < 0xA0) ? " " : std::string_view(start, next);
+    }
+  }
   return result;
 }
 

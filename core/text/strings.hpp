@@ -12,7 +12,8 @@ std::string_view trim(std::string_view text);
 /// ASCII only, whatever the locale.
 std::string lower(std::string_view text);
 
-/// Control characters become spaces, so that a name or reason can't drive a terminal or break a row.
+/// Control characters become spaces, so that a name or reason can't drive a terminal or break a row. Bytes that are
+/// not UTF-8 become question marks.
 std::string printable(std::string_view text);
 /// In code points of UTF-8.
 std::size_t display_width(std::string_view text);

@@ -10,8 +10,6 @@
 
 namespace ferry {
 
-enum class Direction { upload, download };
-
 /// Fills or empties staging memory that stands for the bytes from `position` on. Several threads call it at once.
 /// `soon` says that the link will read the bytes before they could leave this core's cache, which slows it by half.
 using HostSide = std::function<void(std::uint64_t position, std::span<std::byte> staged, bool soon)>;

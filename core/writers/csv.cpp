@@ -92,7 +92,8 @@ std::vector<Column> columns_of(Report const& report) {
       columns.end(),
       {{"clock", [](Result const& result) { return std::string(to_string(result.clock)); }},
        {"status", [](Result const& result) { return std::string(to_string(result.status)); }},
-       {"verified", [](Result const& result) { return result.time ? fmt::to_string(result.verified) : ""; }},
+       {"verified",
+        [](Result const& result) { return result.status == Status::ok ? fmt::to_string(result.verified) : ""; }},
        {"bytes", [](Result const& result) { return number(result.bytes); }},
        {"samples", [](Result const& result) { return result.samples == 0 ? "" : fmt::to_string(result.samples); }},
        {"gb_per_s", [](Result const& result) { return number(result.gb_per_s()); }}});

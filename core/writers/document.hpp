@@ -1,8 +1,12 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include <ferry/results.hpp>
 
 namespace ferry {
 
@@ -31,16 +35,57 @@ struct Column {
 struct Table {
   std::vector<Column> columns{};
   std::vector<std::vector<std::string>> rows{};
+  std::map<std::size_t, Tone> tones{};  ///< by row
+  /// By row and column, from 0 to 1. A page shades those cells.
+  std::map<std::pair<std::size_t, std::size_t>, double> heat{};
+};
+
+/// Headline figures, which only a page shows.
+struct Cards {
+  struct Card {
+    std::string label, figure, note;
+  };
+  std::vector<Card> cards{};
+};
+
+/// Only a page shows it.
+struct Chart {
+  enum class Scale { linear, log, size, time };  ///< the last two are logarithmic, in bytes and nanoseconds
+  struct Ruler {
+    std::string title;
+    Scale scale = Scale::linear;
+    std::vector<std::string> names{};  ///< of the values 0, 1, 2 and so on
+  };
+  struct Dot {
+    double x, y;
+    std::string hint;  ///< on hover
+    std::optional<Interval<double>> range{};
+    std::string label{};  ///< always shown
+  };
+  struct Series {
+    std::string name;
+    std::vector<Dot> dots{};
+    bool joined = true;
+  };
+
+  std::string title;
+  Ruler x, y;
+  std::vector<Series> series{};
+  std::optional<std::pair<double, std::string>> level{};  ///< a named horizontal line
 };
 
 }  // namespace doc
 
-using Document = std::vector<std::variant<doc::Heading, doc::Paragraph, doc::Table>>;
+using Document = std::vector<std::variant<doc::Heading, doc::Paragraph, doc::Table, doc::Cards, doc::Chart>>;
+
+Document& operator+=(Document& first, Document const& second);
 
 inline constexpr std::size_t text_width = 100;
 
 /// At most `text_width` columns wide.
 std::string render_text(Document const& document, bool colour = false);
 std::string render_markdown(Document const& document);
+/// One file that needs no network and runs no script.
+std::string render_html(Document const& document);
 
 }  // namespace ferry

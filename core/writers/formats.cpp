@@ -1,12 +1,25 @@
 #include "writers/formats.hpp"
 
+#include <nlohmann/json.hpp>
+
+#include "writers/comparison.hpp"
 #include "writers/csv.hpp"
+#include "writers/diagnosis.hpp"
+#include "writers/gbench.hpp"
 #include "writers/json.hpp"
+#include "writers/page.hpp"
+#include "writers/prometheus.hpp"
 #include "writers/summary.hpp"
 
 namespace ferry {
 
+Document& operator+=(Document& first, Document const& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 std::string render(Document const& document, Style const& style) {
+  if (style.format == Format::html) return render_html(document);
   return style.format == Format::markdown ? render_markdown(document) : render_text(document, style.colour);
 }
 
@@ -16,8 +29,42 @@ std::string render(Report const& report, Style const& style) {
       return render_json(report);
     case Format::csv:
       return render_csv(report);
+    case Format::gbench:
+      return render_gbench(report);
+    case Format::prometheus:
+      return render_prometheus(report);
+    case Format::html:
+      return render_html(page_of(report, findings_of(report), style.unit));
     default:
       return render(summarise(report, style.unit), style);
+  }
+}
+
+std::string render(Comparison const& comparison, Report const* run, Style const& style) {
+  if (style.format == Format::json) {
+    return run != nullptr ? render_json(*run, {{"comparison", to_json(comparison)}})
+                          : dump(to_json(comparison), 2) + '\n';
+  }
+  auto const document = summarise(comparison, style.unit);
+  if (run == nullptr) return style.format == Format::csv ? render_csv(comparison) : render(document, style);
+  if (style.format == Format::html) return render_html(page_of(*run, document, style.unit));
+  if (style.format != Format::table && style.format != Format::markdown) return render(*run, style);
+  auto both = summarise(*run, style.unit);
+  return render(both += document, style);
+}
+
+std::string render(Diagnosis const& diagnosis, Report const* run, Style const& style) {
+  switch (style.format) {
+    case Format::json:
+      return run != nullptr ? render_json(*run, to_json(diagnosis)) : dump(to_json(diagnosis), 2) + '\n';
+    case Format::csv:
+      return render_csv(diagnosis);
+    case Format::prometheus:
+      return render_prometheus(diagnosis) + (run != nullptr ? render_prometheus(*run) : "");
+    default:
+      auto const document = summarise(diagnosis, style.unit);
+      return render(style.format == Format::html && run != nullptr ? page_of(*run, document, style.unit) : document,
+                    style);
   }
 }
 

@@ -4,14 +4,17 @@
 
 #include <ferry/results.hpp>
 
+#include "compare/compare.hpp"
+#include "doctor/doctor.hpp"
 #include "writers/document.hpp"
 #include "writers/wording.hpp"
 
 namespace ferry {
 
-enum class Format { table, json, csv, markdown };
+enum class Format { table, json, csv, markdown, html, gbench, prometheus };
 template <>
-inline constexpr auto names<Format> = std::to_array<std::string_view>({"table", "json", "csv", "markdown"});
+inline constexpr auto names<Format> = std::to_array<std::string_view>({"table", "json", "csv", "markdown", "html",
+                                                                       "gbench", "prometheus"});
 
 struct Style {
   Format format = Format::table;
@@ -22,5 +25,8 @@ struct Style {
 /// In a format that people read.
 std::string render(Document const& document, Style const& style);
 std::string render(Report const& report, Style const& style);
+/// `run` is what was just measured, or null. Formats that have room hold its results too.
+std::string render(Comparison const& comparison, Report const* run, Style const& style);
+std::string render(Diagnosis const& diagnosis, Report const* run, Style const& style);
 
 }  // namespace ferry

@@ -32,21 +32,48 @@ Json to_json(Context const& context) {
   put(json, "date", context.date);
   put(json, "host", context.host);
   put(json, "command", context.command);
-  json["seed"] = context.seed;
+  put(json, "seed", context.seed);
   put(json, "cpus", context.cpus);
   if (context.survey) json["survey"] = true;
+  put(json, "imported_from", context.imported_from);
+  if (!context.named_devices.empty()) json["named_devices"] = context.named_devices;
+  for (auto const& gpu : context.unseen_gpus) json["unseen_gpus"].push_back({{"pci", gpu.pci}, {"vendor", gpu.vendor}});
+  if (context.trouble) json["trouble"] = {{"code", context.trouble->code}, {"message", context.trouble->message}};
+  if (!context.notes.empty()) json["notes"] = context.notes;
   return json;
 }
 
-void put_figures(Json& json, Result const& result, Times const& times) {
+void put(Json& object, std::string const& prefix, LinkSpeed speed) {
+  if (speed.generation != 0) object[prefix + "generation"] = speed.generation;
+  if (speed.width != 0) object[prefix + "width"] = speed.width;
+}
+
+Json to_json(Link const& link) {
+  auto json = Json::object();
+  put(json, "", link.speed);
+  put(json, "max_", link.max);
+  json["under_load"] = link.under_load;
+  if (link.external) json["external"] = true;
+  for (auto const& hop : link.hops) {
+    Json entry{{"pci", hop.pci}};
+    put(entry, "", hop.speed);
+    put(entry, "offered_", hop.offered);
+    json["hops"].push_back(std::move(entry));
+  }
+  return json;
+}
+
+void put_figures(Json& json, Result const& result) {
   json["verified"] = result.verified;
   put(json, "bytes", result.bytes);
   if (result.samples != 0) json["samples"] = result.samples;
   put(json, "gb_per_s", result.gb_per_s());
-  for (auto const& field : time_fields) put(json["time_ns"], std::string(field.name), field.of(result));
-  if (times.interval) {
-    json["time_ns"]["ci_low"] = times.interval->low.count();
-    json["time_ns"]["ci_high"] = times.interval->high.count();
+  for (auto const& field : time_fields) {
+    if (auto const value = field.of(result)) json["time_ns"][std::string(field.name)] = *value;
+  }
+  if (result.time && result.time->interval) {
+    json["time_ns"]["ci_low"] = result.time->interval->low.count();
+    json["time_ns"]["ci_high"] = result.time->interval->high.count();
   }
   if (!result.repetitions.empty()) json["repetitions_ns"] = to_json(result.repetitions);
   for (auto const& part : result.parts) {
@@ -67,7 +94,8 @@ Json to_json(Result const& result) {
   json["status"] = to_string(result.status);
   put(json, "reason", result.reason);
   json["clock"] = to_string(result.clock);
-  if (result.time) put_figures(json, result, *result.time);
+  if (result.imported) json["imported"] = true;
+  if (result.status == Status::ok) put_figures(json, result);
   json["warnings"] = result.warnings;
   return json;
 }
@@ -95,6 +123,10 @@ Json to_json(DeviceInfo const& device) {
   put(json, "max_allocation_bytes", device.max_allocation_bytes);
   put(json, "cache_bytes", device.cache_bytes);
   put(json, "memory_gb_per_s", device.memory_gb_per_s);
+  put(json, "numa_node", device.numa_node);
+  if (device.link) json["link"] = to_json(*device.link);
+  put(json, "other_processes", device.other_processes);
+  if (!device.throttling.empty()) json["throttling"] = device.throttling;
   return json;
 }
 
@@ -106,12 +138,15 @@ Json to_json(Axes const& axes) {
 
 std::string dump(Json const& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
 
-std::string render_json(Report const& report) {
+std::string render_json(Report const& report) { return render_json(report, Json::object()); }
+
+std::string render_json(Report const& report, Json const& extra) {
   auto text = fmt::format(
       "{{\n  \"format\": \"ferry-results\",\n  \"format_version\": {},\n  \"complete\": {},\n  \"context\": {}",
       format_version, report.complete, dump(to_json(report.context)));
   append_list(text, "devices", report.devices);
   append_list(text, "results", report.results);
+  for (auto const& member : extra.items()) text += fmt::format(",\n  \"{}\": {}", member.key(), dump(member.value()));
   text += "\n}\n";
   return text;
 }

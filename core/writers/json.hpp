@@ -19,5 +19,7 @@ std::string dump(Json const& json, int indent = -1);
 
 /// The result file, with a line for each device and each result.
 std::string render_json(Report const& report);
+/// The same, and then the members of the object `extra`.
+std::string render_json(Report const& report, Json const& extra);
 
 }  // namespace ferry

@@ -34,12 +34,16 @@ std::string render(doc::Table const& table) {
   return text;
 }
 
+std::string render(doc::Cards const& /*cards*/) { return {}; }
+std::string render(doc::Chart const& /*chart*/) { return {}; }
+
 }  // namespace
 
 std::string render_markdown(Document const& document) {
   std::string text;
   for (auto const& block : document) {
-    text += (text.empty() ? "" : "\n") + std::visit([](auto const& each) { return render(each); }, block);
+    auto const lines = std::visit([](auto const& each) { return render(each); }, block);
+    text += (text.empty() || lines.empty() ? "" : "\n") + lines;
   }
   return text;
 }

@@ -40,7 +40,9 @@ void add_misalignment(Document& document, Report const& report) {
   };
   doc::Table table{{{"direction"}, {"device"}, {"setting"}, {"time ratio (95% CI)"}, {""}}};
   std::string advice;
-  for (auto const& group : group_by(results_with(report, Status::ok), twins)) {
+  auto const timed = filter(results_with(report, Status::ok),
+                            [](Result const& each) { return each.time && each.time->p50.count() > 0; });
+  for (auto const& group : group_by(timed, twins)) {
     auto const aligned = filter(group, [](Result const& result) { return result.name.ends_with(":aligned"); });
     if (aligned.empty()) continue;
     for (auto const* result : filter(group, [](Result const& each) { return each.name.ends_with(":misaligned"); })) {

@@ -21,6 +21,9 @@ std::string device_of(Result const& result) { return result.device; }
 void add_device_heading(Document& document, Report const& report, std::string const& id) {
   auto const* device = find_device(report, id);
   document.emplace_back(doc::Heading{device != nullptr ? describe(*device) : id});
+  if (auto const place = device != nullptr ? describe_place(*device) : ""; !place.empty()) {
+    document.emplace_back(doc::Paragraph{place});
+  }
 }
 
 void add_survey(Document& document, Tables& tables, Results const& results, RateUnit unit) {
@@ -49,7 +52,13 @@ void add_raw_samples(Document& document, Results const& results) {
   }
 }
 
-}  // namespace
+void add_remarks(Document& document, Context const& context) {
+  if (!context.imported_from.empty()) {
+    document.emplace_back(doc::Paragraph{"Imported from " + context.imported_from + ", which gives no intervals."});
+  }
+  for (auto const& note : context.notes) document.emplace_back(doc::Paragraph{note});
+  if (context.trouble) document.emplace_back(doc::Paragraph{context.trouble->message, doc::Tone::bad});
+}
 
 void add_troubles(Document& document, Report const& report) {
   for (auto const status : {Status::skipped, Status::failed}) {
@@ -67,9 +76,11 @@ void add_troubles(Document& document, Report const& report) {
   }
 }
 
+}  // namespace
+
 Document summarise(Report const& report, RateUnit unit) {
   Document document;
-  Tables tables(document, unit);
+  Tables tables(document, report, unit);
   auto const measured = results_with(report, Status::ok);
   auto const paired = [](Result const& result) { return !result.peer.empty(); };
   auto const single = filter(measured, std::not_fn(paired));
@@ -91,6 +102,7 @@ Document summarise(Report const& report, RateUnit unit) {
   }
   tables.add_matrices(filter(measured, paired));
   tables.add_footnotes();
+  add_remarks(document, report.context);
   add_misalignment(document, report);
   add_troubles(document, report);
   add_raw_samples(document, measured);

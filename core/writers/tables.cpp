@@ -6,6 +6,7 @@
 
 #include "text/quantity.hpp"
 #include "text/strings.hpp"
+#include "topology/pcie.hpp"
 
 namespace ferry {
 namespace {
@@ -22,12 +23,15 @@ class Pivot {
            std::string const& key = {}) {
     auto const [row, is_new] = rows_.try_emplace({key, labels}, table_.rows.size());
     if (is_new) table_.rows.push_back(labels);
-    auto const first = table_.columns.begin() + static_cast<std::ptrdiff_t>(labels_);
-    auto const index = static_cast<std::size_t>(
-        std::ranges::find(first, table_.columns.end(), column, &doc::Column::name) - table_.columns.begin());
+    auto const index = index_of(column);
     if (index == table_.columns.size()) table_.columns.push_back({column});
     table_.rows[row->second].resize(table_.columns.size());
     table_.rows[row->second][index] = std::move(cell);
+  }
+
+  /// For a cell that has been set.
+  void shade(std::vector<std::string> const& labels, std::string const& column, double heat) {
+    table_.heat[{rows_.at({{}, labels}), index_of(column)}] = heat;
   }
 
   /// Lines the cells' first words up on the right, as they are numbers.
@@ -43,6 +47,12 @@ class Pivot {
   }
 
  private:
+  [[nodiscard]] std::size_t index_of(std::string const& column) const {
+    auto const first = table_.columns.begin() + static_cast<std::ptrdiff_t>(labels_);
+    return static_cast<std::size_t>(std::ranges::find(first, table_.columns.end(), column, &doc::Column::name) -
+                                    table_.columns.begin());
+  }
+
   std::size_t labels_;
   doc::Table table_;
   std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> rows_;
@@ -58,7 +68,7 @@ bool one_device(Results const& results) {
 
 std::string Tables::marks(Result const& result) {
   auto notes = result.warnings;
-  if (!result.verified) notes.emplace_back("the data was not verified");
+  if (!result.verified && !result.imported) notes.emplace_back("the data was not verified");
   std::string text;
   for (auto const& note : notes) {
     auto const index = static_cast<std::size_t>(std::ranges::find(footnotes_, note) - footnotes_.begin());
@@ -70,10 +80,15 @@ std::string Tables::marks(Result const& result) {
 
 std::string Tables::cell(std::string const& figure, Result const& result) {
   auto const spread = format_spread(result);
-  return std::string(trim(fmt::format("{}{} {}", figure, spread.empty() ? "" : " " + spread, marks(result))));
+  auto const share = share_of_link(result, report_);
+  shares_shown_ |= share.has_value();
+  return std::string(trim(fmt::format("{}{}{} {}", figure, spread.empty() ? "" : " " + spread,
+                                      share ? " (" + format_percent(*share) + ")" : "", marks(result))));
 }
 
 void Tables::add_footnotes() {
+  if (shares_shown_)
+    document_.emplace_back(doc::Paragraph{"In brackets is a large copy's share of the link's ceiling."});
   for (std::size_t i = 0; i < footnotes_.size(); ++i) {
     document_.emplace_back(doc::Paragraph{fmt::format("[{}] {}", i + 1, footnotes_[i]), doc::Tone::warning});
   }
@@ -111,6 +126,7 @@ void Tables::add_detail_table(Results const& results) {
   doc::Table table{{{"case"}}};
   for (auto const& name : varying) table.columns.push_back({name, Align::right});
   table.columns.insert(table.columns.end(), {{std::string(name_of(unit_)), Align::right},
+                                             {"of link", Align::right},
                                              {"median", Align::right},
                                              {"95% CI", Align::right},
                                              {"p99", Align::right, true},
@@ -126,8 +142,10 @@ void Tables::add_detail_table(Results const& results) {
       std::vector<std::string> notes;
       for (auto const& [label, value] : further_figures(*result, unit_)) notes.push_back(label + " " + value);
       auto const rate = result->gb_per_s();
-      auto const& time = result->time.value();
-      row.insert(row.end(), {rate ? format_rate(*rate, unit_) : "", format_time(time.p50), format_spread(*result),
+      auto const share = share_of_link(*result, report_);
+      auto const time = result->time.value_or(Times{});
+      row.insert(row.end(), {rate ? format_rate(*rate, unit_) : "", share ? format_percent(*share) : "",
+                             result->time ? format_time(time.p50) : "", format_spread(*result),
                              result->samples == 0 ? "" : format_time(time.p99),
                              result->samples == 0 ? "" : std::to_string(result->samples),
                              std::string(trim(fmt::format("{} {}", fmt::join(notes, ", "), marks(*result))))});
@@ -177,8 +195,12 @@ void Tables::add_matrices(Results const& results) {
     document_.emplace_back(
         doc::Heading{fmt::format("{} ({}) in {}", matrix[0]->name, describe_axes(matrix[0]->axes), name_of(unit_))});
     Pivot pivot({{"from \\ to"}});
-    for (auto const* result : matrix) pivot.set({result->device}, result->device, "-");
-    for (auto result : matrix) {
+    double fastest = 0;
+    for (auto const* result : matrix) {
+      pivot.set({result->device}, result->device, "-");
+      fastest = std::max(fastest, result->gb_per_s().value_or(0));
+    }
+    for (auto const* result : matrix) {
       auto figure = format_rate(result->gb_per_s().value_or(0), unit_);
       auto noted = *result;
       if (auto const direct = result->metrics.find("direct"); direct != result->metrics.end()) {
@@ -186,6 +208,7 @@ void Tables::add_matrices(Results const& results) {
       }
       // Beyond four devices there is no room for intervals.
       pivot.set({result->device}, result->peer, matrix.size() > 12 ? figure + " " + marks(noted) : cell(figure, noted));
+      if (fastest > 0) pivot.shade({result->device}, result->peer, result->gb_per_s().value_or(0) / fastest);
     }
     document_.emplace_back(pivot.take());
   }

@@ -12,7 +12,7 @@ namespace ferry {
 /// Lays measured results out as tables, and gathers their warnings as numbered footnotes.
 class Tables {
  public:
-  Tables(Document& document, RateUnit unit) : document_(document), unit_(unit) {}
+  Tables(Document& document, Report const& report, RateUnit unit) : document_(document), report_(report), unit_(unit) {}
 
   /// One device's results, a row each, with their distributions.
   void add_details(Results const& results);
@@ -30,8 +30,10 @@ class Tables {
   std::string cell(std::string const& figure, Result const& result);
 
   Document& document_;
+  Report const& report_;
   RateUnit unit_;
   std::vector<std::string> footnotes_;
+  bool shares_shown_ = false;
 };
 
 }  // namespace ferry

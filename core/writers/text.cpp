@@ -50,6 +50,10 @@ std::vector<std::size_t> fit_columns(doc::Table const& table) {
   return widths;
 }
 
+std::string_view colour_of(doc::Tone tone) {
+  return std::to_array<std::string_view>({"", "32", "33", "31"}).at(static_cast<std::size_t>(tone));
+}
+
 class TextWriter {
  public:
   explicit TextWriter(bool colour) : colour_(colour) {}
@@ -61,11 +65,10 @@ class TextWriter {
   }
 
   void operator()(doc::Paragraph const& paragraph) {
-    constexpr auto colours = std::to_array<std::string_view>({"", "32", "33", "31"});
     if (std::exchange(after_table_, false)) text_ += '\n';
     std::string indent;
     for (auto const& line : wrap(paragraph.text, text_width - 2)) {
-      put(std::exchange(indent, "  ") + line, colours.at(static_cast<std::size_t>(paragraph.tone)));
+      put(std::exchange(indent, "  ") + line, colour_of(paragraph.tone));
     }
   }
 
@@ -75,9 +78,14 @@ class TextWriter {
     std::vector<std::string> names;
     for (auto const& column : table.columns) names.push_back(column.name);
     put_row(table, widths, names, "2");
-    for (auto const& row : table.rows) put_row(table, widths, row, "");
+    for (std::size_t i = 0; i < table.rows.size(); ++i) {
+      put_row(table, widths, table.rows[i], table.tones.contains(i) ? colour_of(table.tones.at(i)) : "");
+    }
     after_table_ = true;
   }
+
+  void operator()(doc::Cards const& /*cards*/) {}
+  void operator()(doc::Chart const& /*chart*/) {}
 
   std::string take() { return std::move(text_); }
 

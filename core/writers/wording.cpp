@@ -1,30 +1,29 @@
 #include "writers/wording.hpp"
 
-#include <cmath>
-
 #include <fmt/ranges.h>
 
+#include "results/query.hpp"
 #include "text/quantity.hpp"
+#include "topology/pcie.hpp"
 
 namespace ferry {
 
-std::string format_rate(double gb_per_s, RateUnit unit) {
+double in_unit(double gb_per_s, RateUnit unit) {
   constexpr auto per_gb = std::to_array({1.0, 1e9 / GiB, 8.0});
-  return format_figure(gb_per_s * per_gb.at(static_cast<std::size_t>(unit)));
+  return gb_per_s * per_gb.at(static_cast<std::size_t>(unit));
 }
 
-std::string format_percent(double fraction) {
-  return fmt::format("{:.{}f}%", 100 * fraction, std::abs(fraction) < 0.0995 ? 1 : 0);
-}
+std::string format_rate(double gb_per_s, RateUnit unit) { return format_figure(in_unit(gb_per_s, unit)); }
 
 std::string format_spread(Result const& result) {
-  if (!result.time || !result.time->interval || result.time->p50.count() <= 0) return {};
-  return "±" + format_percent((result.time->interval->high - result.time->interval->low) / 2 / result.time->p50);
+  auto const spread = relative_spread(result);
+  return spread ? "±" + format_percent(*spread) : "";
 }
 
-std::string headline(Result const& result, RateUnit unit) {
-  if (auto const rate = result.gb_per_s()) return fmt::format("{} {}", format_rate(*rate, unit), name_of(unit));
-  return result.time ? format_time(result.time->p50) : std::string(to_string(result.status));
+std::string headline(Result const& result, RateUnit unit, double time_scale) {
+  if (auto const rate = result.gb_per_s())
+    return fmt::format("{} {}", format_rate(*rate / time_scale, unit), name_of(unit));
+  return result.time ? format_time(result.time->p50 * time_scale) : std::string(to_string(result.status));
 }
 
 std::vector<std::pair<std::string, std::string>> further_figures(Result const& result, RateUnit unit) {
@@ -42,7 +41,7 @@ std::vector<std::pair<std::string, std::string>> further_figures(Result const& r
       figures.emplace_back("path", value != 0 ? "direct" : "through the host");
     } else if (name == "plain_call") {
       figures.emplace_back("route", "the driver's call");
-    } else if (name != "cpu_time_ns" && name != "page_offset" && name != "share_of_peak") {
+    } else if (name != "cpu_time_ns" && name != "page_offset" && name != "numa_node" && name != "share_of_peak") {
       figures.emplace_back(name, format_figure(value));
     }
   }
@@ -72,8 +71,35 @@ std::string describe(Result const& result) {
 }
 
 std::string describe(DeviceInfo const& device) {
-  return fmt::format("{}  {} ({}{})", device.id, device.name, to_string(device.kind),
+  return fmt::format("{}  {} ({}{})", device.id, device.name.empty() ? "unnamed" : device.name, to_string(device.kind),
                      device.driver.empty() ? "" : ", driver " + device.driver);
+}
+
+std::string describe_place(DeviceInfo const& device) {
+  std::vector<std::string> facts;
+  if (auto const& link = device.link; link && crosses_pcie(device)) {
+    auto text = "PCIe " + describe(link->speed) + (link->under_load ? " under load" : " while idle");
+    if (auto const ceiling = ceiling_of(link->speed); ceiling && link->under_load) {
+      text += fmt::format(" ({} GB/s each way)", format_figure(*ceiling));
+    }
+    facts.push_back(text);
+    if (ceiling_of(link->max) > ceiling_of(link->speed)) facts.push_back("the device can do " + describe(link->max));
+  }
+  if (device.numa_node) facts.push_back(fmt::format("NUMA node {}", *device.numa_node));
+  if (auto const others = device.other_processes.value_or(0); others != 0) {
+    facts.push_back("shared with " + counted(others, "other process", "other processes"));
+  }
+  if (!device.throttling.empty()) facts.push_back(fmt::format("slowed by {}", fmt::join(device.throttling, " and ")));
+  return fmt::to_string(fmt::join(facts, ", "));
+}
+
+doc::Tone tone_of(Verdict verdict) {
+  if (verdict == Verdict::pass) return doc::Tone::good;
+  return verdict == Verdict::fail ? doc::Tone::bad : doc::Tone::warning;
+}
+
+std::string counted(std::uint64_t count, std::string const& one, std::string const& many) {
+  return fmt::format("{} {}", count, count == 1 ? one : (many.empty() ? one + 's' : many));
 }
 
 }  // namespace ferry

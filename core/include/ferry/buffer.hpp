@@ -19,6 +19,8 @@ enum class MemoryKind {
 
 std::string_view to_string(MemoryKind kind);
 
+enum class Direction { upload, download };
+
 /// A range of memory that something else owns.
 struct View {
   void* handle = nullptr;  ///< a host address, a CUDA device pointer or a `cl_mem`

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <ferry/buffer.hpp>
 #include <ferry/error.hpp>
@@ -16,6 +17,33 @@ namespace ferry {
 enum class DeviceKind { gpu, integrated, cpu };
 
 std::string_view to_string(DeviceKind kind);
+
+/// A PCIe generation and a number of lanes. 0 is unknown.
+struct LinkSpeed {
+  std::uint64_t generation = 0;
+  std::uint64_t width = 0;
+
+  bool operator==(LinkSpeed const&) const = default;
+};
+
+/// One PCIe link on the way from a device to its root port.
+struct Hop {
+  std::string pci{};  ///< of its end that is nearer the device
+  LinkSpeed speed{};
+  LinkSpeed offered{};  ///< the most that the slot, or a switch on the way, allows
+
+  bool operator==(Hop const&) const = default;
+};
+
+struct Link {
+  LinkSpeed speed{};  ///< of the narrowest hop
+  LinkSpeed max{};    ///< what the device can do
+  bool under_load = false;
+  bool external = false;  ///< through Thunderbolt or USB4, whose tunnel is slower than its hops say
+  std::vector<Hop> hops{};
+
+  bool operator==(Link const&) const = default;
+};
 
 /// What is not known is empty.
 struct DeviceInfo {
@@ -32,6 +60,11 @@ struct DeviceInfo {
   std::optional<std::uint64_t> max_allocation_bytes{};
   std::optional<std::uint64_t> cache_bytes{};
   std::optional<double> memory_gb_per_s{};  ///< the memory's peak, from its clock and bus width
+  std::optional<std::uint64_t> numa_node{};
+  // These are read under load, so results have them and a Device's own facts don't.
+  std::optional<Link> link{};
+  std::optional<std::uint64_t> other_processes{};
+  std::vector<std::string> throttling{};  ///< its causes
 
   bool operator==(DeviceInfo const&) const = default;
 };

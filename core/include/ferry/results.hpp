@@ -73,10 +73,29 @@ struct Result {
   std::map<std::string, double> metrics{};
   std::vector<std::string> warnings{};
 
+  bool imported = false;                    ///< from another tool's output
+  std::optional<double> stated_gb_per_s{};  ///< where that tool gave a rate without a size, and so no time
+
   /// `bytes` over the median time, in decimal GB/s.
   [[nodiscard]] std::optional<double> gb_per_s() const;
 
   bool operator==(Result const&) const = default;
+};
+
+/// A GPU on the PCI bus.
+struct BusGpu {
+  std::string pci{};
+  std::string vendor{};
+
+  bool operator==(BusGpu const&) const = default;
+};
+
+/// Why a whole run gave less than it should.
+struct Trouble {
+  std::string code{};  ///< as the doctor's findings have it
+  std::string message{};
+
+  bool operator==(Trouble const&) const = default;
 };
 
 struct Context {
@@ -84,9 +103,14 @@ struct Context {
   std::string date{};
   std::string host{};
   std::string command{};
-  std::uint64_t seed = 1;
-  std::optional<std::uint64_t> cpus{};  ///< that the process could use
-  bool survey = false;                  ///< the program chose the cases and their axes
+  std::optional<std::uint64_t> seed{};
+  std::optional<std::uint64_t> cpus{};       ///< that the process could use
+  bool survey = false;                       ///< the program chose the cases and their axes
+  std::string imported_from{};               ///< "nvbandwidth v0.8"
+  std::vector<std::string> named_devices{};  ///< the ids that `--device` asked for by id or name
+  std::vector<BusGpu> unseen_gpus{};         ///< that no backend sees; only the doctor looks
+  std::optional<Trouble> trouble{};
+  std::vector<std::string> notes{};
 
   bool operator==(Context const&) const = default;
 };
@@ -100,5 +124,9 @@ struct Report {
 
   bool operator==(Report const&) const = default;
 };
+
+/// Reads a result file of Ferry's, or the output of nvbandwidth or bandwidthTest. Throws UsageError, which names the
+/// file, the place and the cause.
+Report read_report(std::string const& path);
 
 }  // namespace ferry

@@ -21,7 +21,8 @@ struct Sampling {
   Seconds max_time{0.5};
   Check check = Check::last_of_repetition;
   std::uint64_t seed = 1;
-  bool keep_samples = false;
+  bool keep_samples = false;  ///< `--verbose`
+  bool bind = false;          ///< the calling thread to a GPU's NUMA node, while it measures
 };
 
 /// Measures the selected cases on one device. A case's trouble is in its result; a bad selection throws UsageError.

@@ -1,0 +1,62 @@
+# The programs, the headers, a relocatable CMake package, and what CPack makes of them.
+
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Ferry)
+set(libraries ferry_library ferry_core)
+set(header_dirs core/include/)
+foreach(backend cuda opencl)
+  if(TARGET ferry_${backend})
+    list(APPEND libraries ferry_${backend})
+    list(APPEND header_dirs backends/${backend}/include/)
+  endif()
+endforeach()
+
+install(TARGETS ${libraries} EXPORT Ferry INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${header_dirs} TYPE INCLUDE)
+install(EXPORT Ferry NAMESPACE Ferry:: DESTINATION ${package_dir} FILE FerryTargets.cmake)
+configure_package_config_file(cmake/FerryConfig.cmake.in FerryConfig.cmake INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(FerryConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/FerryConfig.cmake ${PROJECT_BINARY_DIR}/FerryConfigVersion.cmake
+        DESTINATION ${package_dir})
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ferry)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ferry)
+
+if(NOT TARGET ferry_programs)
+  return()
+endif()
+
+# The tarball keeps fmt and hwloc here. Elsewhere the folder doesn't exist, and the system's are used.
+set(bundle_dir ${CMAKE_INSTALL_LIBDIR}/ferry)
+function(ferry_install_program name folder)
+  if(TARGET ${name}_program)
+    file(RELATIVE_PATH to_bundle /${folder} /${bundle_dir})
+    set_target_properties(${name}_program PROPERTIES INSTALL_RPATH "$ORIGIN/${to_bundle}")
+    # The older kind of path also serves the bundled libraries' own needs.
+    target_link_options(${name}_program PRIVATE LINKER:--disable-new-dtags)
+    install(TARGETS ${name}_program DESTINATION ${folder})
+  endif()
+endfunction()
+foreach(name bm_copy_buffer ferry ferry-fleet)
+  ferry_install_program(${name} ${CMAKE_INSTALL_BINDIR})
+endforeach()
+# Off the PATH, so that it shadows nobody's copy.
+ferry_install_program(bandwidthTest ${CMAKE_INSTALL_LIBEXECDIR}/ferry)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_NAME ferry)
+  set(CPACK_PACKAGE_CONTACT "The Ferry project")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake)
+  set(CPACK_FERRY_BUNDLE_DIR ${bundle_dir})
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+  # What a program that links the library needs.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      "libfmt-dev, libhwloc-dev, libboost-program-options-dev, ocl-icd-opencl-dev, pkg-config")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd, openmpi-bin")
+  include(CPack)
+endif()

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "doctor/checks.hpp"
+#include "program/commands.hpp"
+#include "program/console.hpp"
+#include "program/doctor_options.hpp"
+#include "readers/input.hpp"
+#include "text/strings.hpp"
+#include "topology/observe.hpp"
+#include "topology/sysfs.hpp"
+
+namespace ferry {
+namespace {
+
+Diagnosis diagnose(Report const& report, Expectations const& expected) {
+  Doctor doctor(expected);
+  doctor.add(report);
+  return doctor.diagnose();
+}
+
+int judge_files(Arguments const& paths, DoctorOptions& options, std::string const& program) {
+  for (auto const& list : options.run.devices.devices) {
+    for (auto const& name : split(list, ',')) {
+      if (name != "all") options.expected.named_devices.push_back(name);
+    }
+  }
+  Doctor doctor(options.expected);
+  std::size_t runs = 0;
+  Report last;
+  for (auto const& path : paths) {
+    for (auto const& file : files_at(path)) {
+      options.outputs.protect(file);
+      for (auto& report : read_reports(file)) {
+        doctor.add(report, file == "-" ? "standard input" : file);
+        last = std::move(report);
+        ++runs;
+      }
+    }
+  }
+  auto const diagnosis = doctor.diagnose();
+  return options.deliver(diagnosis, runs == 1 ? &last : nullptr, program);
+}
+
+/// The readings behind each finding that one disturbed moment could have caused.
+std::set<std::size_t> suspects(Report const& report, Expectations const& expected) {
+  std::set<std::size_t> places;
+  for (auto const& finding : diagnose(report, expected).findings) {
+    if (!std::set<std::string>{"below-ceiling", "above-ceiling", "below-minimum", "noisy", "outlier"}.contains(
+            finding.code))
+      continue;
+    for (std::size_t i = 0; i < report.results.size(); ++i) {
+      auto const& result = report.results[i];
+      bool const judged = check::shows_link(result) || result.name == "device:copy";
+      if (result.device == finding.device && judged) places.insert(i);
+    }
+  }
+  return places;
+}
+
+/// Lists the devices in the report. A machine with none is a case for the doctor, not an error.
+DeviceChoice find_patients(Session& session, DeviceRequest const& request, std::string const& program) {
+  DeviceChoice choice;
+  try {
+    choice = session.choose_devices();
+  } catch (NoDevice const& error) {
+    if (!request.devices.empty()) throw;
+    note(program + ": " + error.what());
+  }
+  session.edit([&](Report& report) {
+    for (auto const& device : choice.measured) report.devices.push_back(device->info());
+    if (request.devices.empty()) report.context.unseen_gpus = unseen_gpus(sysfs::gpus(), report.devices);
+  });
+  return choice;
+}
+
+}  // namespace
+
+int doctor_command(Invocation const& invocation, Group const& checkup, Machine const& machine) {
+  DoctorOptions options;
+  std::optional<Arguments> share;
+  Flags const sharing{{"share", "IDS", "measure only these of the devices, as ferry-fleet has each rank do",
+                       [&](std::string const& ids) { share = split(ids, ','); }}};
+  auto const paths = parse_arguments(
+      invocation.arguments,
+      {invocation.program,
+       "Says whether each GPU moves data as fast as it should, and if not, why. Given files or folders of\n"
+       "results (Ferry's, nvbandwidth's or bandwidthTest's), it judges those instead.",
+       options.flags() + options.outputs.flags() + sharing, "[FILE...]"});
+  if (!paths) return exit_code::ok;
+  if (!paths->empty()) return judge_files(*paths, options, invocation.program);
+
+  Session session(invocation, options.run, options.outputs, machine, [&](Report const& report, Style const& style) {
+    return render(diagnose(report, options.expected), &report, style);
+  });
+  session.edit([](Report& report) { report.context.survey = true; });
+  auto plan = make_plan(checkup, {}, find_patients(session, options.run.devices, invocation.program));
+  std::erase_if(plan, [&](Batch const& batch) {
+    auto const& devices = batch.front().devices;
+    return (batch.front().test->reach == Reach::all_devices && devices.size() == 1) ||
+           (share && std::ranges::count(*share, devices.front()->info().id) == 0);
+  });
+  session.measure(std::move(plan));
+  session.measure_again(suspects(session.report(), options.expected));
+  if (!session.conclude()) return exit_code::failed;
+  return options.exit_code(diagnose(session.report(), options.expected), invocation.program);
+}
+
+}  // namespace ferry

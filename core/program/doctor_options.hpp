@@ -1,0 +1,23 @@
+#pragma once
+
+#include "doctor/doctor.hpp"
+#include "program/outputs.hpp"
+#include "program/run_options.hpp"
+
+namespace ferry {
+
+/// What `ferry doctor` and `ferry-fleet` share.
+struct DoctorOptions {
+  RunOptions run{.devices = {.every_gpu = true}, .sampling = {.max_time = Seconds(0.1), .bind = true}};
+  Expectations expected{};
+  bool strict = false;  ///< a warning fails
+  Outputs outputs{{Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::prometheus}};
+
+  /// All but those of `outputs`. They refer to this object.
+  Flags flags();
+  [[nodiscard]] int exit_code(Diagnosis const& diagnosis, std::string const& program) const;
+  /// Writes it everywhere, and returns the exit code.
+  [[nodiscard]] int deliver(Diagnosis const& diagnosis, Report const* run, std::string const& program) const;
+};
+
+}  // namespace ferry

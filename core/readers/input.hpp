@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ferry/results.hpp>
+
+namespace ferry {
+
+/// The runs in a file, or in standard input for "-". There is at least one. Throws UsageError, which names the file,
+/// the place and the cause.
+std::vector<Report> read_reports(std::string const& path);
+/// The same from a file's bytes; the error doesn't name the file.
+std::vector<Report> parse_reports(std::string bytes);
+
+/// A file itself, or a folder's result files in the order of their names. Throws UsageError if there is none.
+std::vector<std::string> files_at(std::string const& path);
+
+/// The runs in all of those.
+std::vector<Report> read_all(std::string const& path);
+
+}  // namespace ferry

@@ -1,0 +1,49 @@
+#include "results/merge.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include <fmt/format.h>
+
+namespace ferry {
+
+void label_devices(Report& report, std::string const& label) {
+  auto const change = [&](std::string& id) {
+    if (!id.empty()) id.insert(0, label + '/');
+  };
+  for (auto& device : report.devices) change(device.id);
+  std::ranges::for_each(report.context.named_devices, change);
+  for (auto& result : report.results) {
+    change(result.device);
+    change(result.peer);
+    for (auto& part : result.parts) change(part.device);
+  }
+}
+
+Report merge(std::vector<std::pair<std::string, Report>> runs) {
+  if (runs.size() == 1) return std::move(runs[0].second);
+  std::set<std::string> hosts{""};
+  for (auto const& run : runs) hosts.insert(run.second.context.host);
+
+  Report all{.complete = true, .context = {.survey = true}};
+  std::map<std::string, std::size_t> uses;
+  for (auto& [file, run] : runs) {
+    auto const& context = run.context;
+    auto label = hosts.size() > runs.size() ? context.host : std::filesystem::path(file).stem().string();
+    for (auto const base = label; ++uses[label] > 1;) label = fmt::format("{}#{}", base, uses[base]);
+    label_devices(run, label);
+    all.complete &= run.complete;
+    all.context.survey &= context.survey;
+    auto& notes = all.context.notes;
+    if (!context.imported_from.empty())
+      notes.push_back(fmt::format("{} is imported from {}.", label, context.imported_from));
+    for (auto const& note : context.notes) notes.push_back(fmt::format("{}: {}", label, note));
+    if (context.trouble) notes.push_back(fmt::format("{}: {}", label, context.trouble->message));
+    std::ranges::move(run.devices, std::back_inserter(all.devices));
+    std::ranges::move(run.results, std::back_inserter(all.results));
+  }
+  return all;
+}
+
+}  // namespace ferry

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <ferry/results.hpp>
+
+namespace ferry {
+
+inline constexpr std::uint64_t newest_generation = 6;
+
+/// In GB/s, one way, after line coding. Nothing if the generation or the width is unknown.
+std::optional<double> ceiling_of(LinkSpeed speed);
+/// "Gen4 x16".
+std::string describe(LinkSpeed speed);
+/// "gen4x16", in any case. Throws UsageError.
+LinkSpeed parse_link(std::string const& text);
+
+/// False for a CPU, an integrated GPU, and one that NVLink joins to its CPU.
+bool crosses_pcie(DeviceInfo const& device);
+/// The link, if it was read under load and is what sets the device's pace.
+std::optional<LinkSpeed> loaded_link(DeviceInfo const& device);
+/// Of a large upload or download, where its device's link is known.
+std::optional<double> share_of_link(Result const& result, Report const& report);
+
+}  // namespace ferry

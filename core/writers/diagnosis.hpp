@@ -1,0 +1,17 @@
+#pragma once
+
+#include "doctor/doctor.hpp"
+#include "writers/document.hpp"
+#include "writers/json.hpp"
+#include "writers/wording.hpp"
+
+namespace ferry {
+
+/// A line for each device of one host, or for each model of a fleet; then the findings, and the verdict.
+Document summarise(Diagnosis const& diagnosis, RateUnit unit);
+/// What the doctor can say of any results, without a verdict: they need not be those that it would have measured.
+Document findings_of(Report const& report);
+Json to_json(Diagnosis const& diagnosis);
+std::string render_csv(Diagnosis const& diagnosis);
+
+}  // namespace ferry

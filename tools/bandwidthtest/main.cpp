@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "output.hpp"
+#include "program/console.hpp"
+#include "program/session.hpp"
+#include "suites/suites.hpp"
+#include "topology/sysfs.hpp"
+
+namespace ferry::bandwidthtest {
+namespace {
+
+bool is_numbered(Request const& request) {
+  return request.device == "all" || request.device.find(':') == std::string::npos;
+}
+
+Devices pick(Devices const& devices, Request const& request) {
+  if (!is_numbered(request)) return devices;
+  // A health check must not pass on the CPU of a node whose GPU is dead.
+  if (auto const gpus = sysfs::gpus(); !gpus.empty() && devices.front()->info().kind == DeviceKind::cpu) {
+    throw NoDevice(
+        fmt::format("no backend sees the {} GPU at {}; `ferry devices` says why", gpus[0].vendor, gpus[0].pci));
+  }
+  if (request.device == "all") return devices;
+  auto const number = parse_quantity("--device", request.device, 0, 4096);
+  if (number >= devices.size())
+    throw NoDevice(fmt::format("there is no device {}; the last is {}", number, devices.size() - 1));
+  return {devices[number]};
+}
+
+std::vector<Batch> plan(Group const& group, Request const& request, Devices const& devices) {
+  std::vector<Batch> batches;
+  for (auto const& name : request.cases) {
+    for (auto const size : request.sizes) {
+      // The sample keeps 100 copies in flight. Fewer large ones give the same rate, sooner.
+      auto const depth = std::clamp<std::uint64_t>(128 * MiB / size, 1, 100);
+      Selection selection{{name},
+                          {{"size", std::to_string(size)}, {"depth", std::to_string(depth)}, {"method", "driver"}}};
+      if (name != "device:copy") selection.axes["memory"] = to_string(request.memory);
+      std::ranges::move(make_plan(group, selection, {devices}), std::back_inserter(batches));
+    }
+  }
+  return batches;
+}
+
+int run(Invocation const& invocation) {
+  auto const parsed = parse_request(invocation.arguments);
+  if (!parsed) return exit_code::ok;
+  auto const& request = *parsed;
+  auto group = suites::everything();
+  for (auto& test : group.cases) {
+    bool const staged = request.memory == MemoryKind::pageable && test.name != "device:copy";
+    test.clock = request.cpu_timing || staged ? Clock::host : Clock::device;
+  }
+  RunOptions options{.devices = {.every_gpu = true},
+                     .sampling = {.iterations = 3, .warmup_iterations = 3, .bind = true}};
+  if (!is_numbered(request)) options.devices.devices = {request.device};
+
+  Outputs const outputs;
+  Session session(invocation, options, outputs, {backends()},
+                  [&](Report const& report, Style const&) { return render_output(request, report); });
+  session.measure(plan(group, request, pick(session.choose_devices().measured, request)));
+  bool const written = session.conclude();
+  auto const& results = session.report().results;
+  if (auto const bad = std::ranges::find(results, false, &Result::verified); bad != results.end()) {
+    note(fmt::format("bandwidthTest: {} {}: {}", describe(*bad), to_string(bad->status), bad->reason));
+  }
+  return written && passed(session.report()) ? exit_code::ok : exit_code::failed;
+}
+
+}  // namespace
+}  // namespace ferry::bandwidthtest
+
+int main(int argc, char** argv) {
+  using namespace ferry;
+  return guarded("bandwidthTest", [&] { return bandwidthtest::run(invocation_of("bandwidthTest", argc, argv)); });
+}

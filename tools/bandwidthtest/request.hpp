@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ferry/buffer.hpp>
+
+#include "program/flags.hpp"
+
+namespace ferry::bandwidthtest {
+
+struct Request {
+  std::vector<std::string> cases;
+  std::vector<std::uint64_t> sizes;
+  std::string mode = "quick";
+  std::string device = "0";  ///< a number, "all", or one of Ferry's ids
+  MemoryKind memory = MemoryKind::pinned;
+  bool csv = false;
+  bool cpu_timing = false;
+};
+
+/// Nothing if it has answered `--help` or `--version`. Throws UsageError.
+std::optional<Request> parse_request(Arguments arguments);
+
+}  // namespace ferry::bandwidthtest

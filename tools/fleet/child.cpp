@@ -1,0 +1,103 @@
+#include "child.hpp"
+
+#include <cstring>
+#include <fcntl.h>
+#include <filesystem>
+#include <fstream>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+
+#include <fmt/format.h>
+
+#include "program/console.hpp"
+#include "program/session.hpp"
+#include "text/strings.hpp"
+
+namespace ferry::fleet {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+pid_t spawn(Arguments arguments, fs::path const& log) {
+  std::vector<char*> argv;
+  for (auto& argument : arguments) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+  // A child that can't be killed must not hold the launcher's pipes open.
+  posix_spawn_file_actions_t files{};
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  pid_t child = 0;
+  int const error = posix_spawn(&child, "/proc/self/exe", &files, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "can't start the doctor");
+  return child;
+}
+
+std::optional<int> wait_for(pid_t child, Seconds limit) {
+  for (auto const start = steady_now(); steady_now() - start < limit; std::this_thread::sleep_for(20ms)) {
+    if (int status = 0; waitpid(child, &status, WNOHANG) != 0) return status;
+  }
+  return std::nullopt;
+}
+
+/// Its own last message, which follows any progress lines.
+std::string last_words(fs::path const& log) {
+  std::string words;
+  std::ifstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("ferry-fleet: ")) {
+      words = line.substr(line.find(':'));
+    } else if (line.starts_with(' ') && !words.empty()) {
+      words += fmt::format("{} {}", words.ends_with(':') ? "" : ";", trim(line));
+    }
+  }
+  return words.substr(0, 400);
+}
+
+void examine(Arguments arguments, Seconds deadline, fs::path const& folder, Report& report) {
+  auto const file = folder / "results.json";
+  arguments.insert(arguments.begin(), {"ferry-fleet", std::string(child_word), "--output", file});
+  auto const child = spawn(arguments, folder / "log");
+  auto const status = wait_for(child, deadline);
+  // The first signal lets it save. One that is stuck in the kernel ignores both, and is left behind.
+  if (!status && kill(child, SIGTERM) == 0 && !wait_for(child, 2s) && kill(child, SIGKILL) == 0) wait_for(child, 1s);
+
+  if (fs::exists(file)) report = read_report(file);
+  auto& trouble = report.context.trouble;
+  if (!status) {
+    trouble = {"no-response", fmt::format("It gave no answer in {:g} s (--deadline).", deadline.count())};
+  } else if (WIFSIGNALED(*status)) {
+    trouble = {"no-response",
+               fmt::format("Measuring crashed with signal {} ({}).", WTERMSIG(*status), strsignal(WTERMSIG(*status)))};
+  } else if (!fs::exists(file) && WEXITSTATUS(*status) == exit_code::nothing) {
+    trouble = {"device-missing", "It could not measure" + last_words(folder / "log")};
+  } else if (!report.complete) {
+    trouble = {"no-response", "Measuring ended early" + last_words(folder / "log")};
+  }
+}
+
+}  // namespace
+
+Report examine_in_child(Arguments const& flags, Seconds deadline) {
+  Report report{.context = {.ferry_version = version(), .host = host_name()}};
+  try {
+    auto folder = (fs::temp_directory_path() / "ferry-XXXXXX").string();
+    if (mkdtemp(folder.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), "can't make " + folder);
+    Scope const cleaning(nullptr, [&](void*) {
+      std::error_code ignored;
+      fs::remove_all(folder, ignored);
+    });
+    examine(flags, deadline, folder, report);
+  } catch (std::exception const& error) {
+    report.context.trouble = {"no-response", fmt::format("It could not measure: {}", error.what())};
+  }
+  return report;
+}
+
+}  // namespace ferry::fleet

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <ferry/results.hpp>
+
+#include "program/flags.hpp"
+
+namespace ferry::fleet {
+
+/// As the first argument, it makes this program the doctor of one node, without MPI.
+inline constexpr std::string_view child_word = "node";
+
+/// Runs the doctor in a process of its own, and returns what it finished. A crash, a hang or a missed deadline is in
+/// the report's `trouble`, and nothing throws.
+Report examine_in_child(Arguments const& flags, Seconds deadline);
+
+}  // namespace ferry::fleet

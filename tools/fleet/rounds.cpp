@@ -1,0 +1,69 @@
+#include "rounds.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "child.hpp"
+#include "readers/input.hpp"
+#include "results/merge.hpp"
+#include "writers/json.hpp"
+
+namespace ferry::fleet {
+namespace {
+
+struct Share {
+  std::string ids;
+  bool ids_differ = false;  ///< a scheduler shows each rank its own GPUs, numbered from 0
+};
+
+/// Gives each device to the rank that has the fewest so far, of those that see it.
+Share share_of(std::vector<std::string> const& inventories, std::size_t me) {
+  std::map<std::string, std::map<std::size_t, std::string>> sightings;  // by hardware and rank
+  std::map<std::string, std::string> hardware_of;
+  Share share;
+  for (std::size_t rank = 0; rank < inventories.size(); ++rank) {
+    auto const inventory = parse_reports(inventories[rank]).at(0);
+    for (auto const& device : inventory.devices) {
+      auto const hardware = device.pci.empty() && device.uuid.empty() ? device.id : device.pci + device.uuid;
+      sightings[hardware][rank] = device.id;
+      share.ids_differ |= hardware_of.try_emplace(device.id, hardware).first->second != hardware;
+    }
+  }
+  std::vector<std::size_t> loads(inventories.size());
+  for (auto const& entry : sightings) {
+    auto const& [rank, id] =
+        *std::ranges::min_element(entry.second, {}, [&](auto const& each) { return loads[each.first]; });
+    ++loads[rank];
+    if (rank == me) share.ids += (share.ids.empty() ? "" : ",") + id;
+  }
+  return share;
+}
+
+Arguments with_share(Arguments flags, std::string const& ids) {
+  flags.insert(flags.end(), {"--share", ids});
+  return flags;
+}
+
+}  // namespace
+
+void examine_host(Ranks const& host, Arguments const& flags, Seconds deadline,
+                  std::function<void(Report const&)> const& finished) {
+  if (host.size() == 1) return finished(examine_in_child(flags, deadline));
+
+  auto report = examine_in_child(with_share(flags, "none"), deadline);
+  if (report.context.trouble) report.devices.clear();
+  auto const share = share_of(host.exchange(render_json(report)), static_cast<std::size_t>(host.rank()));
+  for (int turn = 0; turn < host.size(); ++turn) {
+    if (turn == host.rank()) {
+      if (!share.ids.empty()) report = examine_in_child(with_share(flags, share.ids), deadline);
+      if (share.ids_differ) label_devices(report, fmt::format("rank{}", turn));
+      finished(report);
+    }
+    host.meet();
+  }
+}
+
+}  // namespace ferry::fleet

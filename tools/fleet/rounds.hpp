@@ -1,0 +1,15 @@
+#pragma once
+
+#include <ferry/results.hpp>
+
+#include "program/flags.hpp"
+#include "ranks.hpp"
+
+namespace ferry::fleet {
+
+/// Shares a host's devices out among its ranks, which take turns to measure. Each calls `finished` once, with its own
+/// report, as soon as it has one.
+void examine_host(Ranks const& host, Arguments const& flags, Seconds deadline,
+                  std::function<void(Report const&)> const& finished);
+
+}  // namespace ferry::fleet
