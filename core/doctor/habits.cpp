@@ -62,7 +62,8 @@ void check_misaligned(Results const& results, Findings& findings) {
     if (off == nullptr || !aligned.contains(off->bytes.value_or(0))) continue;
     auto const* const on = aligned.at(off->bytes.value_or(0));
     auto const lost = 1 - rate_of(off) / rate_of(on);
-    if (lost < threshold::misaligned || time_ratio(*on, *off).interval.value_or(Interval{2.0, 2.0}).low <= 1) continue;
+    if (lost < threshold::misaligned || time_ratio(*on, *off).interval.value_or(Interval<double>{2, 2}).low <= 1)
+      continue;
     findings.push_back({"misaligned", Severity::info,
                         fmt::format("A pinned {} at offset {} reaches {} GB/s, {} less than aligned{}.",
                                     name_of(direction), axis_or<std::uint64_t>(*off, "offset", 4),

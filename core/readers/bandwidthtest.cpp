@@ -7,8 +7,6 @@
 namespace ferry {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
-
 /// What the figures that follow are of.
 struct Section {
   std::string name;

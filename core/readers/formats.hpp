@@ -10,6 +10,8 @@ namespace ferry {
 
 class Node;
 
+inline constexpr auto nowhere = std::string_view::npos;
+
 /// Each returns nothing for a text that is not of its kind, and throws UsageError for a broken one that is.
 std::vector<Report> parse_json_reports(std::string_view text);
 std::vector<Report> parse_nvbandwidth_text(std::string_view text);

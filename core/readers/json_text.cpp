@@ -10,7 +10,6 @@
 namespace ferry {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
 constexpr std::size_t deepest = 64;
 /// Objects keep their order, at a cost that grows with the square of their size.
 constexpr std::size_t most_members = 1000;

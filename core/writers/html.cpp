@@ -50,14 +50,14 @@ std::string_view class_of(doc::Tone tone) {
   return std::to_array<std::string_view>({"plain", "good", "warning", "bad"}).at(static_cast<std::size_t>(tone));
 }
 
-std::string render(doc::Heading const& heading) { return "<h2>" + escape_markup(heading.text) + "</h2>"; }
+std::string as_html(doc::Heading const& heading) { return "<h2>" + escape_markup(heading.text) + "</h2>"; }
 
-std::string render(doc::Paragraph const& paragraph) {
+std::string as_html(doc::Paragraph const& paragraph) {
   return fmt::format("<p class=\"{}\">{}</p>", paragraph.text.starts_with(' ') ? "indent" : class_of(paragraph.tone),
                      escape_markup(paragraph.text));
 }
 
-std::string render(doc::Table const& table) {
+std::string as_html(doc::Table const& table) {
   std::string header;
   std::vector<std::string> rows(table.rows.size());
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
@@ -80,7 +80,7 @@ std::string render(doc::Table const& table) {
   return html + "</table></div>";
 }
 
-std::string render(doc::Cards const& cards) {
+std::string as_html(doc::Cards const& cards) {
   std::string html;
   for (auto const& [label, figure, note] : cards.cards) {
     html += fmt::format("<div>{}<b>{}</b><small>{}</small></div>", escape_markup(label), escape_markup(figure),
@@ -89,7 +89,7 @@ std::string render(doc::Cards const& cards) {
   return "<div class=\"cards\">" + html + "</div>";
 }
 
-std::string render(doc::Chart const& chart) {
+std::string as_html(doc::Chart const& chart) {
   auto html = fmt::format("<figure><figcaption>{}</figcaption>{}", escape_markup(chart.title), render_svg(chart));
   for (std::size_t i = 0; i < chart.series.size(); ++i) {
     auto const& series = chart.series[i];
@@ -107,7 +107,7 @@ std::string render_html(Document const& document) {
   for (auto const& block : document) {
     bool const chart = std::holds_alternative<doc::Chart>(block);
     if (std::exchange(among_charts, chart) != chart) html += chart ? "<div class=\"charts\">\n" : "</div>\n";
-    html += std::visit([](auto const& each) { return render(each); }, block) + '\n';
+    html += std::visit([](auto const& each) { return as_html(each); }, block) + '\n';
   }
   return html + (among_charts ? "</div>\n" : "") + "</body></html>\n";
 }

@@ -15,13 +15,13 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-std::string render(doc::Heading const& heading) { return "### " + escape(heading.text) + '\n'; }
+std::string as_markdown(doc::Heading const& heading) { return "### " + escape(heading.text) + '\n'; }
 
-std::string render(doc::Paragraph const& paragraph) {
+std::string as_markdown(doc::Paragraph const& paragraph) {
   return paragraph.tone == doc::Tone::bad ? "**" + escape(paragraph.text) + "**\n" : escape(paragraph.text) + '\n';
 }
 
-std::string render(doc::Table const& table) {
+std::string as_markdown(doc::Table const& table) {
   std::vector<std::string> lines(table.rows.size() + 2, "|");
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     if (std::ranges::all_of(table.rows, [&](auto const& row) { return row.at(i).empty(); })) continue;
@@ -34,15 +34,15 @@ std::string render(doc::Table const& table) {
   return text;
 }
 
-std::string render(doc::Cards const& /*cards*/) { return {}; }
-std::string render(doc::Chart const& /*chart*/) { return {}; }
+std::string as_markdown(doc::Cards const& /*cards*/) { return {}; }
+std::string as_markdown(doc::Chart const& /*chart*/) { return {}; }
 
 }  // namespace
 
 std::string render_markdown(Document const& document) {
   std::string text;
   for (auto const& block : document) {
-    auto const lines = std::visit([](auto const& each) { return render(each); }, block);
+    auto const lines = std::visit([](auto const& each) { return as_markdown(each); }, block);
     text += (text.empty() || lines.empty() ? "" : "\n") + lines;
   }
   return text;

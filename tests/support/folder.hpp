@@ -4,15 +4,19 @@
 #include <fstream>
 #include <sstream>
 
-#include <gtest/gtest.h>
-
 namespace ferry::test {
+
+inline std::string read_file(std::filesystem::path const& path) {
+  std::ostringstream content;
+  content << std::ifstream(path).rdbuf();
+  return content.str();
+}
 
 /// An empty folder, removed with the object.
 class Folder {
  public:
   Folder() {
-    auto name = testing::TempDir() + "ferry-XXXXXX";
+    auto name = (std::filesystem::temp_directory_path() / "ferry-XXXXXX").string();
     path = mkdtemp(name.data());
   }
   Folder(Folder const&) = delete;
@@ -24,11 +28,7 @@ class Folder {
     return path / name;
   }
 
-  [[nodiscard]] std::string read(std::string const& name) const {
-    std::ostringstream content;
-    content << std::ifstream(path / name).rdbuf();
-    return content.str();
-  }
+  [[nodiscard]] std::string read(std::string const& name) const { return read_file(path / name); }
 
   std::filesystem::path path;
 };

@@ -3,8 +3,12 @@
 #include <ferry/results.hpp>
 
 #include "stats/statistics.hpp"
+#include "support/folder.hpp"
 
 namespace ferry::test {
+
+/// By its path from the top of the project.
+inline std::string source_file(std::filesystem::path const& path) { return read_file(FERRY_SOURCE_DIR / path); }
 
 /// A verified copy whose ten repetitions lie evenly within `spread` of its rate.
 inline Result measured(std::string const& name, double gb_per_s, std::uint64_t size = 1U << 28U,

@@ -15,6 +15,11 @@ Matcher<Outcome> Exits(int code, std::string const& message) {
   return AllOf(Field("code", &Outcome::code, code), Field("err", &Outcome::err, HasSubstr(message)));
 }
 
+std::string with_fault(std::string const& kind, int number) {
+  auto const layer = std::filesystem::canonical("/proc/self/exe").replace_filename("libferry_faults.so");
+  return fmt::format("OPENCL_LAYERS='{}' FERRY_FAULT={}:{} ", layer.string(), kind, number);
+}
+
 void Shell::SetUp() {
 #ifndef FERRY_WITH_OPENCL
   GTEST_SKIP() << "the OpenCL backend was not built";

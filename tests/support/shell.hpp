@@ -22,6 +22,9 @@ inline std::ostream& operator<<(std::ostream& stream, Outcome const& outcome) {
 /// Standard error holds the text.
 Matcher<Outcome> Exits(int code, std::string const& message = "");
 
+/// Variables that put tests/faults/layer.cpp under the command that follows.
+std::string with_fault(std::string const& kind, int number);
+
 /// Runs the programs as a user does, in an empty folder, with PoCL as the only device.
 class Shell : public Test {
  protected:

@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.25)
+project(copy_cost CXX)
+
+if(NOT TARGET Ferry::ferry)
+  find_package(Ferry REQUIRED)
+endif()
+
+add_executable(copy_cost copy_cost.cpp)
+target_link_libraries(copy_cost PRIVATE Ferry::ferry)

@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.25)
+project(transfer CXX)
+
+if(NOT TARGET Ferry::ferry)
+  find_package(Ferry REQUIRED)
+endif()
+
+foreach(backend cuda opencl)
+  string(TOUPPER ${backend} name)
+  if(FERRY_WITH_${name})
+    add_executable(transfer_${backend} transfer_${backend}.cpp)
+    target_link_libraries(transfer_${backend} PRIVATE Ferry::ferry)
+  endif()
+endforeach()

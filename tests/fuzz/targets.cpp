@@ -1,0 +1,95 @@
+#include "fuzz/targets.hpp"
+
+#include <fstream>
+#include <functional>
+
+#include "plan/axis.hpp"
+#include "program/flags.hpp"
+#include "readers/formats.hpp"
+#include "readers/input.hpp"
+#include "support/folder.hpp"
+#include "text/strings.hpp"
+#include "topology/pcie.hpp"
+#include "topology/sysfs.hpp"
+#include "writers/formats.hpp"
+
+namespace ferry::fuzz {
+namespace {
+
+void may_refuse(std::function<void()> const& parse) {
+  try {
+    parse();
+  } catch (UsageError const&) {
+    return;
+  }
+}
+
+void values(std::string const& text) {
+  for (auto const& axis : {Axis::bytes("size", ""), Axis::offset("offset", ""), Axis::choice("method", {"a"})}) {
+    may_refuse([&] {
+      if (parse_values(axis, text).size() > max_points) throw std::logic_error("too many values");
+    });
+  }
+  may_refuse([&] { parse_link(text); });
+  may_refuse([&] { parse_fraction("flag", text); });
+}
+
+void use(Report const& report) {
+  for (auto const name : names<Format>) render(report, {parse_name<Format>("format", name)});
+  try {
+    if (parse_reports(render(report, {Format::json})).at(0).results.size() != report.results.size()) {
+      throw UsageError("results were lost");
+    }
+  } catch (UsageError const& error) {
+    throw std::logic_error(std::string("what was written can't be read back: ") + error.what());
+  }
+  Doctor doctor({.link = LinkSpeed{4, 16}});
+  doctor.add(report, "a");
+  doctor.add(report, "b");
+  render(doctor.diagnose(), &report, {Format::html});
+  Side const side{std::span(&report, 1)};
+  may_refuse([&] { render(compare(side, side, 0.05, {}), nullptr, {}); });
+}
+
+template <auto parse>
+void reports(std::string const& text) {
+  may_refuse([&] {
+    for (auto const& report : parse(text)) use(report);
+  });
+}
+
+/// The input's lines are the files of a GPU and of the root port above it.
+void sysfs_values(std::string const& text) {
+  static test::Folder const root;
+  std::string const port = "sys/devices/pci0000:00/0000:00:01.0/";
+  std::string const gpu = port + "0000:01:00.0/";
+  auto lines = split(text, '\n');
+  lines.resize(18);
+  auto line = lines.begin();
+  for (auto const& folder : {gpu, port}) {
+    for (auto const* name : {"current_link_speed", "current_link_width", "max_link_speed", "max_link_width",
+                             "numa_node", "class", "vendor", "device", "removable"}) {
+      root.write(folder + name, *line++);
+    }
+  }
+  std::error_code exists;
+  create_directories(root.path / "sys/bus/pci/devices");
+  create_directory_symlink(root.path / gpu, root.path / "sys/bus/pci/devices/0000:01:00.0", exists);
+  sysfs::gpus(root.path);
+  use({.devices = {{.id = "cuda:0",
+                    .numa_node = sysfs::numa_node("0000:01:00.0", root.path),
+                    .link = sysfs::read_link("0000:01:00.0", root.path)}}});
+}
+
+}  // namespace
+
+std::map<std::string, void (*)(std::string const&)> const& targets() {
+  static std::map<std::string, void (*)(std::string const&)> const all{{"values", values},
+                                                                       {"results", reports<parse_reports>},
+                                                                       {"nvbandwidth", reports<parse_reports>},
+                                                                       {"bandwidthtest", reports<parse_bandwidthtest>},
+                                                                       {"sysfs", sysfs_values}};
+  return all;
+}
+
+}  // namespace ferry::fuzz

@@ -1,0 +1,128 @@
+#include <ferry/results.hpp>
+
+#include "support/reports.hpp"
+#include "support/shell.hpp"
+#include "writers/json.hpp"
+
+namespace ferry::test {
+namespace {
+
+class Judging : public Shell {
+ protected:
+  void save(std::string const& name, std::vector<Result> results) const {
+    folder.write(name, render_json(report_of(std::move(results))));
+  }
+  static constexpr char const* quick = "bm_copy_buffer --test-case 'upload:*' --iterations 10 --warmup-iterations 0 ";
+};
+
+TEST_F(Judging, CompareHasTheContractsFieldsAndExitCodes) {
+  save("a.json", {measured("upload:aligned", 50)});
+  save("slow.json", {measured("upload:aligned", 40)});
+  save("noisy.json", {measured("upload:aligned", 50, 1U << 28U, "pinned", 0.4)});
+  save("other.json", {measured("download:aligned", 50)});
+  auto const outcome = sh("ferry compare a.json - --format json <slow.json");
+  EXPECT_THAT(outcome, Exits(1, "1 slower"));
+  auto const row = outcome.json()["rows"][0];
+  for (auto const* key : {"case", "axes", "device_a", "device_b", "ratio", "ci_low", "ci_high"})
+    EXPECT_TRUE(row.contains(key)) << key;
+  EXPECT_EQ(row["change"], "slower");
+  EXPECT_THAT(sh("ferry compare a.json slow.json --threshold 30%"), Exits(0));
+  EXPECT_THAT(sh("ferry compare a.json noisy.json"), Exits(0));
+  EXPECT_THAT(sh("ferry compare a.json noisy.json --fail-on inconclusive"), Exits(1, "inconclusive"));
+  EXPECT_THAT(sh("ferry compare a.json other.json"), Exits(3, "in common"));
+  EXPECT_THAT(sh("ferry compare a.json absent.json"), Exits(2, "absent.json"));
+  EXPECT_THAT(sh("ferry compare a.json slow.json --output a.json"), Exits(2, "would replace the input"));
+}
+
+TEST_F(Judging, ABaselineFailsWhatIsSlowerTwiceOrGone) {
+  ASSERT_THAT(sh(quick + std::string("--output base.json")), Exits(0));
+  auto base = read_report(folder.path / "base.json");
+  auto const against = [&](Nanoseconds time, std::string const& flags = {}) {
+    for (auto& result : base.results) {
+      result.repetitions.assign(10, time);
+      result.time = Times{.p50 = time};
+    }
+    folder.write("base.json", render_json(base));
+    return sh(quick + flags + " --baseline base.json");
+  };
+  EXPECT_THAT(against(Seconds(1e3)), Exits(0));
+  auto const slower = against(Nanoseconds(1e-9));
+  EXPECT_THAT(slower, Exits(1, "2 slower"));
+  EXPECT_THAT(slower.out, HasSubstr("second measurement"));
+
+  base.results.push_back(base.results[0]);
+  base.results.back().name = "download:aligned";
+  EXPECT_THAT(against(Seconds(1e3)), Exits(0)) << "it is not selected";
+  base.results.back().name = "upload:removed";
+  EXPECT_THAT(against(Seconds(1e3)), Exits(1, "upload:removed"));
+  base.results.back() = base.results[0];
+  base.results.back().axes[1].second = "write-combined";
+  EXPECT_THAT(against(Seconds(1e3), "--memory pageable,write-combined"), Exits(1, "1 missing"));
+}
+
+TEST_F(Judging, TheDoctorNeverPassesAMachineWithoutAGpu) {
+  std::string const doctor = "ferry doctor --iterations 1 --warmup-iterations 0 ";
+  EXPECT_THAT(sh(doctor + "--output r.json"), Exits(3, "unknown"));
+  EXPECT_THAT(sh("ferry doctor r.json"), Exits(3, "unknown"));
+  EXPECT_THAT(sh("ferry doctor r.json --device opencl:0"), Exits(0));
+  EXPECT_THAT(sh("ferry doctor r.json --device opencl:0 --min-upload 999999"), Exits(1, "below-minimum"));
+  EXPECT_EQ(sh(doctor + "--device opencl:0 --format json").json()["verdict"], "pass");
+  EXPECT_THAT(sh("OCL_ICD_VENDORS=$PWD ferry doctor"), Exits(3, "unknown"));
+  EXPECT_THAT(sh("OCL_ICD_VENDORS=$PWD ferry doctor --expect-devices 1"), Exits(1, "device-missing"));
+}
+
+TEST_F(Judging, TheDoctorAnswersPastedOutput) {
+  folder.write("pasted.txt", source_file("tests/data/nvbandwidth.txt"));
+  auto const outcome = sh("ferry doctor pasted.txt --link gen4x16 --format json");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_EQ(outcome.json()["findings"][0]["code"], "below-ceiling");
+  EXPECT_EQ(outcome.json()["findings"][0]["device"], "cuda:1");
+  EXPECT_THAT(sh("ferry doctor pasted.txt").out, HasSubstr("fits a healthy Gen4 x16"));
+  EXPECT_THAT(sh("ferry doctor pasted.txt --link gen4x16 --device cuda:0"), Exits(0));
+}
+
+TEST_F(Judging, GbenchHasARowForEachRepetitionAndNoBackend) {
+  save("a.json", {measured("upload:aligned", 50, 4096)});
+  auto const rows = sh("ferry report a.json --format gbench").json()["benchmarks"];
+  ASSERT_EQ(rows.size(), 10);
+  EXPECT_EQ(rows[0]["name"], "upload:aligned/size:4096/memory:pinned/offset:0/method:driver");
+  EXPECT_NEAR(rows[0]["real_time"].get<double>(), 81.76, 0.01);
+  EXPECT_EQ(rows[0]["time_unit"], "ns");
+  EXPECT_TRUE(rows[0].contains("cpu_time"));
+}
+
+using BandwidthTest = Shell;
+
+TEST_F(BandwidthTest, ItsLinesReadBackToTheSameFigures) {
+  auto const outcome =
+      sh("bandwidthTest --csv memory=pageable -MODE=range --start=3000000 --end=6000000 --increment=3000000 | tee "
+         "out.csv");
+  EXPECT_THAT(outcome.out, ContainsRegex("\nbandwidthTest-H2D-Paged, Bandwidth = [0-9.]+ GB/s, Time = [0-9.]+ s, Size "
+                                         "= 3000000 bytes, NumDevsUsed = 1\n"));
+  EXPECT_THAT(outcome.out, EndsWith("Result = PASS\n"));
+  auto const results = read_report(folder.path / "out.csv").results;
+  ASSERT_EQ(results.size(), 6);
+  EXPECT_THAT(outcome.out,
+              HasSubstr(fmt::format("D2D, Bandwidth = {:.1f} GB/s", 2 * results[5].gb_per_s().value_or(0))));
+
+  EXPECT_THAT(sh("bandwidthTest --dtoh | tee out.txt").out,
+              HasSubstr(" Device to Host Bandwidth, 1 Device(s)\n PINNED Memory Transfers\n"));
+  EXPECT_THAT(read_report(folder.path / "out.txt").results, ElementsAre(Field(&Result::bytes, 32'000'000)));
+}
+
+TEST_F(BandwidthTest, ABadDeviceOrRangeIsAnError) {
+  EXPECT_THAT(sh("bandwidthTest --device=7"), Exits(3, "no device 7"));
+  EXPECT_THAT(sh("bandwidthTest --device=-1"), Exits(2, "--device"));
+  EXPECT_THAT(sh("bandwidthTest --mode=range --start=9 --end=1 --increment=1"), Exits(2, "above --end"));
+  EXPECT_THAT(sh("bandwidthTest --mode=range --start=1"), Exits(2, "needs --start, --end and --increment"));
+  EXPECT_THAT(sh("bandwidthTest --mode=fast"), Exits(2, "quick, range, shmoo"));
+}
+
+TEST_F(BandwidthTest, AFailedCopyIsNoPass) {
+  auto const outcome = sh(with_fault("lose", 60) + "bandwidthTest --htod");
+  EXPECT_THAT(outcome, Exits(1));
+  EXPECT_THAT(outcome.out, EndsWith("Result = FAIL\n"));
+}
+
+}  // namespace
+}  // namespace ferry::test

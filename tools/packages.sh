@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced by the scripts: installs the Debian packages that a fresh machine lacks.
+
+install=${install:-yes}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+refresh_packages() {
+  [[ -n ${refreshed:-} ]] || as_root apt-get update -qq >&2
+  refreshed=yes
+}
+
+# Each argument is PACKAGE, or PROGRAM=PACKAGE where a program on the PATH will do.
+need() {
+  local each missing=()
+  for each; do
+    [[ $each == *=* ]] && command -v "${each%=*}" >/dev/null && continue
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "${each#*=}" 2>/dev/null) == installed ]] || missing+=("${each#*=}")
+  done
+  ((${#missing[@]})) || return 0
+  if [[ $install == no ]] || ! command -v apt-get >/dev/null; then
+    echo "Not installing, and going on without: ${missing[*]}" >&2
+    return 0
+  fi
+  echo "Installing: ${missing[*]}" >&2
+  refresh_packages
+  local log
+  if ! log=$(as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" 2>&1); then
+    echo "$log" >&2
+    return 1
+  fi
+}
+
+need_to_build() {
+  need c++=g++ cmake=cmake ninja=ninja-build pkg-config=pkg-config libboost-dev libboost-program-options-dev \
+    libfmt-dev nlohmann-json3-dev libhwloc-dev ocl-icd-opencl-dev "$@"
+}
+
+# Each compiler takes up to about a gigabyte.
+jobs=$(awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 1e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo)
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}
