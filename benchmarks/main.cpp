@@ -23,7 +23,8 @@ Command subject(std::string const& name, std::string const& summary, doc::Table 
             setup.operands = *operands;
             setup.device = open_device(which);
             auto const title = fmt::format("{}: {}, {} CPUs", name, describe(setup.device->info()), usable_cpus());
-            print(render_markdown({doc::Heading{title}, measure(setup)}) + '\n');
+            auto const table = measure(setup);
+            if (!table.rows.empty()) print(render_markdown({doc::Heading{title}, table}) + '\n');
             return exit_code::ok;
           }};
 }
@@ -39,5 +40,8 @@ int main(int argc, char** argv) {
                           subject("peer", "Ferry beside the nvbandwidth whose path is the operand", nvbandwidth),
                           subject("transfer", "ferry::Transfer beside the driver", transfer),
                           subject("sizes", "the same, at every size from 1 B to 1 GiB", transfer_sizes),
+                          subject("pageable", "Transfer's side of benchmarks/pytorch.py", pageable_on_request),
+                          subject("cost", "the cost model beside measurements", cost),
+                          {"burdened", "ferry run with extra work, for benchmarks/programs.py", run_burdened},
                           subject("tuning", "staging under each operand, such as threads=8,share=64K", tuning)});
 }

@@ -1,5 +1,6 @@
 #include <array>
 #include <cstdio>
+#include <filesystem>
 #include <map>
 #include <sstream>
 
@@ -63,6 +64,15 @@ std::map<std::string, double> run_ferry(Setup const& setup) {
   return rates;
 }
 
+/// The same cases as a user would run them, and at the survey's largest size: the cases' own would be quicker.
+void run_ferry_program() {
+  auto const command = fmt::format(
+      "'{}' run --test-case '*:aligned,duplex:both,device:copy' --size 256MiB --memory pinned --method driver,kernel "
+      ">&2",
+      std::filesystem::canonical("/proc/self/exe").replace_filename("ferry").string());
+  if (std::system(command.c_str()) != 0) throw Error(command + " failed");
+}
+
 }  // namespace
 
 doc::Table nvbandwidth(Setup const& setup) {
@@ -70,11 +80,13 @@ doc::Table nvbandwidth(Setup const& setup) {
   std::map<std::string, Figures> theirs;
   std::map<std::string, Figures> ours;
   Figures durations;
+  Figures our_durations;
   for (std::size_t round = 0; round < setup.rounds; ++round) {
     durations.push_back(time_calls(1, [&] {
       for (auto const& [test, rate] : run_nvbandwidth(setup.operands[0])) theirs[test].push_back(rate);
     }));
     for (auto const& [test, rate] : run_ferry(setup)) ours[test].push_back(rate);
+    our_durations.push_back(time_calls(1, run_ferry_program));
   }
 
   doc::Table table{{{"nvbandwidth's test"}, {"its GB/s"}, {"Ferry's"}, {"Ferry over nvbandwidth"}}};
@@ -83,7 +95,8 @@ doc::Table nvbandwidth(Setup const& setup) {
     table.rows.push_back({test, format_figure(median(theirs[test])), format_figure(median(ours[test])),
                           ratio(ours[test], theirs[test])});
   }
-  table.rows.push_back({"its running time", typical_time(durations), "", ""});
+  table.rows.push_back(
+      {"running time", typical_time(durations), typical_time(our_durations), ratio(our_durations, durations)});
   return table;
 }
 

@@ -2,7 +2,7 @@
 
 #include <ferry/results.hpp>
 
-#include "program/flags.hpp"
+#include "program/session.hpp"
 #include "writers/document.hpp"
 
 namespace ferry::bench {
@@ -26,6 +26,12 @@ doc::Table nvbandwidth(Setup const& setup);
 doc::Table transfer(Setup const& setup);
 /// The same at every size, for what Transfer may lose.
 doc::Table transfer_sizes(Setup const& setup);
+/// For each line of standard input, "upload" or "download", prints the nanoseconds of a Transfer of 256 MiB.
+doc::Table pageable_on_request(Setup const& setup);
+/// The cost model's error and what it takes to get.
+doc::Table cost(Setup const& setup);
+/// `ferry run`, where upload:aligned moves more than it states, by the first argument in percent.
+int run_burdened(Invocation invocation);
 /// Staged copies under each operand's changes to the tuning, such as "threads=8,share=64K".
 doc::Table tuning(Setup const& setup);
 

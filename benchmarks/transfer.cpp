@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <ctime>
+#include <iostream>
 #include <random>
 
 #include <fmt/format.h>
@@ -165,6 +166,14 @@ doc::Table transfer(Setup const& setup) {
     }
   }
   return rig.table;
+}
+
+doc::Table pageable_on_request(Setup const& setup) {
+  Rig rig(setup);
+  for (std::string line; std::getline(std::cin, line);) {
+    std::cout << rig.timed(rig.crossing(line == "upload", rig.pageable, 256 * MiB), rig.tuned)() << std::endl;
+  }
+  return {};
 }
 
 doc::Table transfer_sizes(Setup const& setup) {

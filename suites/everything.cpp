@@ -37,6 +37,7 @@ std::vector<Selection> checkup_survey(DeviceInfo const& device, std::uint64_t la
       {{"*:aligned"}, {{"size", large}, {"memory", "pinned,pageable"}}},
       {{"*:aligned"}, {{"size", large}, {"method", "tuned"}}},
       {{"*:misaligned"}, {{"size", large}, {"memory", "pinned"}}},
+      {{"download:misaligned"}, {{"size", large}, {"memory", "pinned"}, {"method", "tuned"}}},
       {{"upload:batch"}, {{"count", "500"}, {"memory", "pinned"}, {"method", "driver,tuned"}}},
       {{"duplex:both", "all:*"},
        {{"size", std::to_string(std::min(cpu ? 16 * MiB : 64 * MiB, largest))}, {"memory", "pinned"}}},

@@ -101,6 +101,7 @@ Discovery discover() {
         found.devices.push_back(device(ordinal));
       } catch (DriverError const& error) {
         found.problems.push_back(fmt::format("device {} doesn't answer: {}", ordinal, error.what()));
+        found.failed = true;
       }
     }
   } catch (NoDevice const& error) {

@@ -5,6 +5,7 @@
 #include <boost/compute/platform.hpp>
 #include <boost/compute/program.hpp>
 
+#include "device/drain.hpp"
 #include "queue.hpp"
 #include "text/quantity.hpp"
 
@@ -129,13 +130,14 @@ bool OpenclDevice::kernels_see_host_memory(MemoryKind kind) {
   OpenclQueue queue(*this, new_queue(Timing::off));
   auto const host = allocate(kind, size);
   auto const target = allocate(MemoryKind::device, 1);
+  std::byte found{};
+  DrainOnError const draining(queue);
   View const lent{host_buffers().lend(queue.handle(), host.view()), size - 1, 1, MemoryKind::device};
 
   // A kernel may read what is mapped only for reading, and the mapping keeps an address valid.
   auto mapping = queue.map(lent, Access::read);
   bool seen = true;
   for (auto const value : {std::byte{1}, std::byte{2}}) {
-    std::byte found{};
     mapping.bytes[0] = value;
     queue.launch(kernel("copy_bytes"), {}, {lent, target.view(), lent.size});
     queue.copy(target.view(), host_view(&found, 1));

@@ -101,6 +101,7 @@ Discovery discover() {
       attempt("listing a platform's devices", step);
     } catch (Error const& error) {
       found.problems.push_back(fmt::format("{}; see what clinfo says", error.what()));
+      found.failed = true;
     }
   };
   noting_failure([&] {

@@ -157,7 +157,10 @@ Scope OpenclQueue::hold() {
   device_->require(Feature::gate);
   auto const gate = attempt("clCreateUserEvent", [&] { return compute::user_event(device_->context()); });
   Scope opener(this, [gate, deferred = deferred_](void*) {
-    if (auto const status = clSetUserEventStatus(gate.get(), CL_COMPLETE)) *deferred = status;
+    if (auto const status = clSetUserEventStatus(gate.get(), CL_COMPLETE)) {
+      *deferred = status;
+      clSetUserEventStatus(gate.get(), CL_COMPLETE);  // while it is shut, `finish` can't return to report that
+    }
   });
   check(clEnqueueBarrierWithWaitList(queue_, 1, &gate.get(), nullptr), "clEnqueueBarrierWithWaitList");
   return opener;

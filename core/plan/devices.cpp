@@ -57,6 +57,7 @@ Discovery discover(std::vector<Backend> const& backends, DeviceRequest const& re
     auto const found = backend.discover();
     all.devices.insert(all.devices.end(), found.devices.begin(), found.devices.end());
     for (auto const& problem : found.problems) all.problems.push_back(backend.name + ": " + problem);
+    all.failed |= found.failed;
     bool const settled = request.backend == "auto" && request.devices.empty() && !request.every_gpu &&
                          std::ranges::count(all.devices, DeviceKind::gpu, kind_of) != 0;
     if (settled) break;
@@ -106,6 +107,7 @@ DeviceChoice choose_devices(std::vector<Backend> const& backends, DeviceRequest 
   if (found.devices.empty()) refuse("no device was found:", found);
 
   DeviceChoice choice;
+  if (found.failed) choice.notes = found.problems;
   if (!request.devices.empty()) {
     choice.measured = choice.company = named(found, request.devices);
     auto specific = request.devices;

@@ -47,7 +47,8 @@ void Runner::repeat(Point& point, Series& series) {
   // A case checks after it has measured, so checking every sample takes a call for each.
   do {
     Visit(workshop_, sampling_, point, series).run();
-  } while (sampling_.check == Check::every_sample && series.pace.has_room(1, workshop_.now()));
+  } while (std::ssize(series.samples) == first ||
+           (sampling_.check == Check::every_sample && series.pace.has_room(1, workshop_.now())));
   series.pace.end_repetition();
   series.result.repetitions.push_back(median(std::vector(series.samples.begin() + first, series.samples.end())));
 }

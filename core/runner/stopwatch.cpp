@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "device/drain.hpp"
+
 namespace ferry {
 namespace {
 
@@ -58,6 +60,7 @@ void Stopwatch::run(Track& track, StartLine* line) const {
   track.first.reset();
   track.last.reset();
 
+  DrainOnError const draining(queue);
   auto gate = track.gated ? queue.hold() : Scope{};
   if (!track.gated) start();
   if (clock_ == Clock::device) track.first = queue.mark();

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "device/drain.hpp"
 #include "runner/payload.hpp"
 #include "runner/stopwatch.hpp"
 #include "text/names.hpp"
@@ -37,10 +38,8 @@ Visit::Visit(Workshop& workshop, Sampling const& sampling, Point const& point, S
       regions_(workshop, sampling.check != Check::none) {}
 
 Visit::~Visit() {
-  try {
-    finish_queues();
-  } catch (Error const&) {
-    // The case has failed already, with the first error.
+  for (auto const& entry : workshop_.queues) {
+    if (entry.second) drain(*entry.second);
   }
 }
 
@@ -133,13 +132,17 @@ void Visit::measure(std::vector<Lane> const& lanes) {
     work();
     pace.overlook(workshop_.now() - start);
   };
-  if (lanes.size() > 1)
+  if (lanes.size() > 1 && series_.lanes[0].alone.size() == series_.result.repetitions.size()) {
     aside([&] {
+      if (sampling_.check == Check::every_sample) regions_.poison_destinations();
       for (std::size_t i = 0; i < lanes.size(); ++i) {
         reset();
         series_.lanes[i].alone.push_back(stopwatch.sample_alone(i));
       }
     });
+    // Each lane's time alone is a figure too, so the case checks that first.
+    if (sampling_.check == Check::every_sample) return;
+  }
 
   auto cpu_time = -process_cpu_time();
   if (sampling_.check != Check::every_sample) {

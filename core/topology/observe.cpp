@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/drain.hpp"
 #include "runner/workshop.hpp"
 #include "text/quantity.hpp"
 #include "text/strings.hpp"
@@ -27,6 +28,7 @@ void read_under_load(Device& device, Nvml const& nvml, DeviceInfo& facts) {
   auto const host = device.allocate(MemoryKind::pinned, 8 * MiB);
   auto const remote = device.allocate(MemoryKind::device, 8 * MiB);
   auto const queue = device.make_queue();
+  DrainOnError const draining(*queue);
   // An idle GPU drops its link to Gen1, and takes a moment to raise it.
   auto const start = steady_now();
   do {

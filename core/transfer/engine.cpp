@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/arithmetic.hpp"
+#include "device/drain.hpp"
 #include "transfer/launches.hpp"
 #include "transfer/packing.hpp"
 
@@ -16,18 +17,14 @@ constexpr std::uint64_t effort_of_a_miss = 128;
 
 Direction direction_from(View source) { return source.on_host() ? Direction::upload : Direction::download; }
 
-void ignoring_errors(std::function<void()> const& wait) {
-  try {
-    wait();
-  } catch (Error const&) {
-    // The device is lost, and with it the work that used the memory.
-  }
-}
-
 }  // namespace
 
 Transfer::Engine::~Engine() {
-  if (stores_free_) ignoring_errors([&] { stores_free_->wait(); });
+  try {
+    if (stores_free_) stores_free_->wait();
+  } catch (Error const&) {
+    // The device is lost, and with it the work that used the memory.
+  }
 }
 
 bool Transfer::Engine::with_stores(Queue& queue, bool on_device_too, std::function<void()> const& work) {
@@ -45,13 +42,9 @@ bool Transfer::Engine::with_stores(Queue& queue, bool on_device_too, std::functi
   if (!have(pinned_) || (on_device_too && !have(on_device_))) return false;
 
   if (auto const earlier = std::move(stores_free_)) earlier->wait();
-  try {
-    work();
-    stores_free_ = queue.mark();
-  } catch (...) {
-    ignoring_errors([&] { queue.finish(); });
-    throw;
-  }
+  DrainOnError const draining(queue);
+  work();
+  stores_free_ = queue.mark();
   return true;
 }
 

@@ -136,8 +136,11 @@ class Page {
 
   /// Of the shortest operations, where the tail matters most.
   void add_distributions(Document& document) const {
-    auto quick =
-        filter(timed_, [](Result const& result) { return result.samples > 1 && result.name != "latency:read"; });
+    auto quick = filter(timed_, [](Result const& result) {
+      // Those whose sample is one operation, not many small ones.
+      return result.samples > 1 && result.name != "latency:read" && result.bytes.value_or(0) == size_of(result);
+    });
+    if (quick.empty()) quick = filter(timed_, [](Result const& result) { return result.samples > 1; });
     std::ranges::stable_sort(quick, {}, [](Result const* result) { return size_of(*result); });
     if (quick.empty()) return;
     auto const smallest = std::ranges::find_if(quick, [](Result const* result) { return size_of(*result) != 0; });

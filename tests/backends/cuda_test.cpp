@@ -1,6 +1,7 @@
 #include <ferry/cuda.hpp>
 #include <ferry/transfer.hpp>
 
+#include "suites/suites.hpp"
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
 
@@ -47,6 +48,33 @@ TEST_F(Cuda, AFullDeviceIsOutOfMemoryAndLeavesNoError) {
   EXPECT_THROW(std::ignore = device->allocate(MemoryKind::device, device->info().memory_bytes.value_or(0)),
                OutOfMemory);
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
+TEST_F(Cuda, OnANearlyFullDeviceWhatDoesNotFitIsSkipped) {
+  auto const active = device->activate();
+  std::size_t room = 0;
+  std::size_t total = 0;
+  cuda::check(cudaMemGetInfo(&room, &total), "cudaMemGetInfo");
+  auto const ballast = device->allocate(MemoryKind::device, room - (200U << 20U));
+  EXPECT_THAT(run(suites::everything(), device, {{"upload:aligned"}, {{"size", "1GiB,16MiB"}}}, {.iterations = 2}),
+              ElementsAre(Ended(Status::skipped, "out of memory"), IsVerified()));
+}
+
+using CudaDeathTest = Cuda;
+
+TEST_F(CudaDeathTest, AfterAKernelFaultsNoLaterCaseHasAFigure) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  auto group = suites::everything();
+  auto const stray = [](Trial& trial) {
+    View const nowhere{.size = 16, .kind = MemoryKind::device};
+    trial.measure({}, [&](Queue& queue) {
+      queue.launch(trial.device().kernel("copy_bytes"), {}, {nowhere, nowhere, nowhere.size});
+    });
+  };
+  group.cases.insert(group.cases.begin(), {"stray", stray});
+  auto const expected = ElementsAre(Ended(Status::failed, "illegal"), Ended(Status::skipped, "was lost in stray"));
+  EXPECT_EXIT(std::_Exit(Value(run(group, device, {{"stray", "device:copy"}}), expected) ? 0 : 1), ExitedWithCode(0),
+              "");
 }
 
 TEST_F(Cuda, RefusesAnAbsentOrdinalAndAnotherBackendsDevice) {

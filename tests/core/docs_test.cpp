@@ -1,6 +1,6 @@
 #include <regex>
 
-#include "suites.hpp"
+#include "suites/suites.hpp"
 #include "support/matchers.hpp"
 #include "support/reports.hpp"
 
@@ -41,7 +41,8 @@ TEST(Docs, TheirCodeIsTheExamples) {
 
 TEST(Docs, TheirLinksLeadToFiles) {
   for (auto const& page : pages()) {
-    for (auto const& link : matches(page, R"(\]\(([^):#]+)[)#])")) EXPECT_TRUE(exists(page.parent_path() / link)) << link;
+    for (auto const& link : matches(page, R"(\]\(([^):#]+)[)#])"))
+      EXPECT_TRUE(exists(page.parent_path() / link)) << link;
   }
 }
 

@@ -127,6 +127,15 @@ TEST_F(Running, CheckEveryCatchesAnySampleAndNoCheckNone) {
   EXPECT_EQ(copies, 30);
 }
 
+TEST_F(Running, CheckEveryCatchesALaneThatWasWrongOnlyAlone) {
+  sampling.check = Check::every_sample;
+  auto const dropped = std::make_shared<std::atomic<bool>>();
+  device->tamper = [=](View& source, View&) {
+    if (source.size == size && !dropped->exchange(true)) source.size = 0;
+  };
+  EXPECT_THAT(run("duplex:both"), ElementsAre(Ended(Status::failed, "byte 0"), Field(&Result::samples, 10)));
+}
+
 TEST_F(Running, ADriverErrorFailsOneCaseAndALostDeviceSkipsTheRest) {
   bool fatal = false;
   tamper([&](View& source, View&, int) {

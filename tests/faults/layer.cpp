@@ -23,6 +23,7 @@
 
 namespace {
 
+using namespace std::literals;
 using Table = cl_icd_dispatch;
 Table real;
 Table layered;
@@ -51,6 +52,10 @@ Return call(char const* name, bool moves_data, Arguments... given) {
   if (fault.strikes("crash", name)) std::raise(SIGKILL);
   if (fault.strikes("hang", name)) std::this_thread::sleep_for(std::chrono::minutes(5));
   if (fault.strikes("fail", name) || fault.strikes("lose", name)) {
+    // A real runtime has ended the work for which it reports an error, and a lost device holds nothing back.
+    if (name == "clFinish"sv || (name == "clSetUserEventStatus"sv && fault.kind == "lose")) {
+      std::apply(real.*member, arguments);
+    }
     if constexpr (std::is_pointer_v<Return>) {
       if (last != nullptr) *last = CL_OUT_OF_RESOURCES;
       return nullptr;

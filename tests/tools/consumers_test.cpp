@@ -13,10 +13,11 @@ class Consumers : public Shell {
   void SetUp() override {
     Shell::SetUp();
     if (IsSkipped()) return;
-    ASSERT_THAT(sh("POCL_DEVICES='pthread pthread' ferry run --test-case '*aligned,peer:copy,duplex:both,latency:launch' "
-                   "--size 4KiB,64KiB --offset 1..4 --memory pinned,write-combined --iterations 10 --verbose "
-                   "--warmup-iterations 0 --output run.json"),
-                Exits(0));
+    ASSERT_THAT(
+        sh("POCL_DEVICES='pthread pthread' ferry run --test-case '*aligned,peer:copy,duplex:both,latency:launch' "
+           "--size 4KiB,64KiB --offset 1..4 --memory pinned,write-combined --iterations 10 --verbose "
+           "--warmup-iterations 0 --output run.json"),
+        Exits(0));
     folder.write("pasted.txt", source_file("tests/data/nvbandwidth.txt"));
   }
 };
@@ -39,7 +40,8 @@ using SlowConsumers = Consumers;
 TEST_F(SlowConsumers, PromtoolAcceptsFiguresAndVerdicts) {
   if (sh("command -v promtool").code != 0) GTEST_SKIP() << "promtool is not installed";
   for (std::string const command : {"report run.json", "report pasted.txt", "doctor pasted.txt --link gen4x16"}) {
-    EXPECT_THAT(sh("ferry " + command + " --output r.prom; test -s r.prom && promtool check metrics <r.prom"), Exits(0));
+    EXPECT_THAT(sh("ferry " + command + " --output r.prom; test -s r.prom && promtool check metrics <r.prom"),
+                Exits(0));
   }
 }
 
@@ -47,11 +49,13 @@ TEST_F(SlowConsumers, ThePageFitsANarrowWindowInLightAndDark) {
   if (sh("command -v chromium").code != 0) GTEST_SKIP() << "Chromium is not installed";
   ASSERT_THAT(sh("ferry report run.json --output r.html"), Exits(0));
   EXPECT_THAT(folder.read("r.html"), Not(ContainsRegex("(src|href)=\"[^#d]|url\\(|@import")));
-  folder.write("probe.html", R"(<iframe src="r.html" width="380" onload="
+  folder.write("probe.html", R"html(<iframe src="r.html" width="380" onload="
     const page = this.contentDocument, root = page.documentElement, count = (what) => page.querySelectorAll(what).length;
+    page.querySelector('.dot').focus();
+    const hints = [...page.querySelectorAll('.hint')].filter((hint) => hint.getBBox().width > 0).length;
     document.body.textContent = JSON.stringify({
-      overflow: root.scrollWidth - root.clientWidth, charts: count('svg'), hints: count('svg title'),
-      red: parseInt(getComputedStyle(page.body).backgroundColor.slice(4))})"></iframe>)");
+      overflow: root.scrollWidth - root.clientWidth, charts: count('svg'), hints,
+      red: parseInt(getComputedStyle(page.body).backgroundColor.slice(4))})"></iframe>)html");
   for (bool const dark : {false, true}) {
     auto const seen = sh(fmt::format("chromium --headless --no-sandbox --user-data-dir=profile --dump-dom "
                                      "--allow-file-access-from-files --disable-background-networking "
@@ -60,7 +64,7 @@ TEST_F(SlowConsumers, ThePageFitsANarrowWindowInLightAndDark) {
                           .json();
     EXPECT_EQ(seen["overflow"], 0);
     EXPECT_GE(seen["charts"], 3);
-    EXPECT_GE(seen["hints"], 20);
+    EXPECT_EQ(seen["hints"], 2) << "the two lines about the dot that has the focus";
     EXPECT_EQ(seen["red"] < 128, dark);
   }
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "results/query.hpp"
-#include "suites.hpp"
+#include "suites/suites.hpp"
 #include "support/shell.hpp"
 #include "text/strings.hpp"
 
@@ -42,6 +42,14 @@ TEST_F(Faults, AHangKeepsWhatWasFinished) {
   EXPECT_THAT(report.results, AllOf(Contains(IsVerified()), Contains(Ended(Status::failed, "timed out"))));
 }
 
+TEST_F(Faults, AnErrorFreesNoMemoryUnderQueuedWork) {
+  // These calls are those of the probe for kernels on host memory.
+  for (int call = 125; call < 140; ++call) {
+    EXPECT_THAT(run_case(with_fault("fail", call), "--test-case upload:aligned --method kernel --memory pinned"),
+                Exits(1, "Out of Resources"));
+  }
+}
+
 std::vector<std::string> every_case() {
   std::vector<std::string> lines{"--test-case upload:aligned --size 999 --method kernel --memory pinned",
                                  "--test-case download:aligned --size 999 --method map",
@@ -70,7 +78,9 @@ class SlowSweep : public Faults, public WithParamInterface<std::string> {
       SCOPED_TRACE(Message() << kind << ':' << call << '\n' << outcome);
       auto const report = saved();
       EXPECT_THAT(report.results, Each(AnyOf(IsVerified(), Ended(Status::failed, ""), Ended(Status::skipped, ""))));
-      if (!results_with(report, Status::failed).empty()) { EXPECT_EQ(outcome.code, 1); }
+      if (!results_with(report, Status::failed).empty()) {
+        EXPECT_EQ(outcome.code, 1);
+      }
       judge(outcome, report);
     }
   }
@@ -81,17 +91,20 @@ INSTANTIATE_TEST_SUITE_P(, SlowSweep, ValuesIn(every_case()));
 TEST_P(SlowSweep, AFailedCallIsNamedOrHarmless) {
   auto const judge = [](Outcome const& outcome, Report const& report) {
     // Such as a call about the other device, or one in a clean-up.
-    if (outcome.code == 0) { EXPECT_THAT(report.results, AllOf(Not(IsEmpty()), Each(IsVerified()))); }
-    if (outcome.code != 0) { EXPECT_THAT(outcome, AnyOf(Exits(1, "Out of Resources"), Exits(3, "Out of Resources"))); }
+    if (outcome.code == 0) {
+      EXPECT_THAT(report.results, AllOf(Not(IsEmpty()), Each(IsVerified())));
+    }
+    if (outcome.code != 0) {
+      EXPECT_THAT(outcome, AnyOf(Exits(1, "Out of Resources"), Exits(3, "Out of Resources")));
+    }
   };
   sweep("fail", 1, "", judge);
   sweep("lose", 5, "", judge);
 }
 
 TEST_P(SlowSweep, AHangEndsTheRun) {
-  sweep("hang", 13, " --timeout 0.5", [](Outcome const& outcome, Report const&) {
-    EXPECT_THAT(outcome, Exits(1, "timed out"));
-  });
+  sweep("hang", 13, " --timeout 0.5",
+        [](Outcome const& outcome, Report const&) { EXPECT_THAT(outcome, Exits(1, "timed out")); });
 }
 
 TEST_P(SlowSweep, AWrongCopyGivesNoFigure) {

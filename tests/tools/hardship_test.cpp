@@ -1,12 +1,13 @@
 // The programs on a machine that is short of something.
 
-#include <fmt/format.h>
 #include <malloc.h>
+
+#include <fmt/format.h>
 
 #include <ferry/backends.hpp>
 #include <ferry/run.hpp>
 
-#include "suites.hpp"
+#include "suites/suites.hpp"
 #include "support/reports.hpp"
 #include "support/shell.hpp"
 

@@ -13,6 +13,8 @@ struct Discovery {
   std::vector<std::shared_ptr<Device>> devices{};
   /// Why there is no device, or fewer than one might expect, each with its remedy.
   std::vector<std::string> problems{};
+  /// Among the problems is a driver's error, which may hide a device.
+  bool failed = false;
 };
 
 struct Backend {
