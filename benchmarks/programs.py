@@ -82,8 +82,7 @@ def write_report(path: str, devices: list[Json], results: Iterable[Json]) -> Non
     head = {"format": "ferry-results", "format_version": 1, "complete": True, "context": {"host": Path(path).stem}}
     with open(path, "w") as file:
         file.write(json.dumps(head | {"devices": devices})[:-1] + ', "results": [')
-        for place, result in enumerate(results):
-            file.write("," * (place != 0) + json.dumps(result))
+        file.writelines("," * (place != 0) + json.dumps(result) for place, result in enumerate(results))
         file.write("]}")
 
 

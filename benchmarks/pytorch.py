@@ -41,7 +41,9 @@ def main() -> None:
                 pairs.append((theirs, float(ferry.stdout.readline())))
             rates = " | ".join(f"{SIZE / statistics.median(times):.1f}" for times in zip(*pairs[1:]))
             ratios = sorted(theirs / ours for theirs, ours in pairs[1:])
-            print(f"| {direction}, {name} | {rates} | {ratios[ROUNDS // 2]:.1f} ({ratios[1]:.1f} to {ratios[-2]:.1f}) |")
+            print(
+                f"| {direction}, {name} | {rates} | {ratios[ROUNDS // 2]:.1f} ({ratios[1]:.1f} to {ratios[-2]:.1f}) |"
+            )
 
 
 if __name__ == "__main__":

@@ -12,12 +12,12 @@ refresh_packages() {
   refreshed=yes
 }
 
-# Each argument is PACKAGE, or PROGRAM=PACKAGE where a program on the PATH will do.
+# Each argument is PACKAGE, or PROGRAM:PACKAGE where a program on the PATH will do.
 need() {
   local each missing=()
   for each; do
-    [[ $each == *=* ]] && command -v "${each%=*}" >/dev/null && continue
-    [[ $(dpkg-query -W -f='${db:Status-Status}' "${each#*=}" 2>/dev/null) == installed ]] || missing+=("${each#*=}")
+    [[ $each == *:* ]] && command -v "${each%:*}" >/dev/null && continue
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "${each#*:}" 2>/dev/null) == installed ]] || missing+=("${each#*:}")
   done
   ((${#missing[@]})) || return 0
   if [[ $install == no ]] || ! command -v apt-get >/dev/null; then
@@ -33,10 +33,9 @@ need() {
   fi
 }
 
-need_to_build() {
-  need c++=g++ cmake=cmake ninja=ninja-build pkg-config=pkg-config libboost-dev libboost-program-options-dev \
-    libfmt-dev nlohmann-json3-dev libhwloc-dev ocl-icd-opencl-dev "$@"
-}
+# shellcheck disable=SC2034
+to_build=(c++:g++ cmake:cmake ninja:ninja-build pkg-config:pkg-config libboost-dev libboost-program-options-dev
+  libfmt-dev nlohmann-json3-dev libhwloc-dev ocl-icd-opencl-dev)
 
 # Each compiler takes up to about a gigabyte.
 jobs=$(awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 1e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo)

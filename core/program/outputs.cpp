@@ -26,6 +26,7 @@ bool reported(std::function<void()> const& write) {
 
 std::vector<Format> Outputs::all_formats() {
   std::vector<Format> formats;
+  formats.reserve(names<Format>.size());
   for (auto const name : names<Format>) formats.push_back(parse_name<Format>("format", name));
   return formats;
 }

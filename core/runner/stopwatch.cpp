@@ -1,6 +1,7 @@
 #include "runner/stopwatch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -30,7 +31,7 @@ class Stopwatch::StartLine {
 };
 
 Stopwatch::Stopwatch(Workshop& workshop, std::span<Lane const> lanes, std::span<std::shared_ptr<Device> const> devices,
-                     Clock clock)
+                     Clock clock, bool first_use)
     : workshop_(workshop), clock_(clock) {
   if (lanes.empty()) throw UsageError("a measurement needs at least one lane");
   auto const& work = lanes.front().work;
@@ -47,7 +48,7 @@ Stopwatch::Stopwatch(Workshop& workshop, std::span<Lane const> lanes, std::span<
     bool const gated = lane.work.never_blocks && (clock == Clock::device || work.depth > 1) &&
                        work.depth <= deepest_gated && device.supports(Feature::gate);
     auto& queue = workshop.queue(device, tracks_.size(), clock == Clock::device ? Timing::on : Timing::off);
-    tracks_.push_back({&lane, &device, &queue, gated});
+    tracks_.push_back({&lane, &device, &queue, gated, first_use});
   }
 }
 
@@ -61,12 +62,13 @@ void Stopwatch::run(Track& track, StartLine* line) const {
   track.last.reset();
 
   DrainOnError const draining(queue);
-  auto gate = track.gated ? queue.hold() : Scope{};
-  if (!track.gated) start();
+  bool const gated = !std::exchange(track.first_use, false) && track.gated;
+  auto gate = gated ? queue.hold() : Scope{};
+  if (!gated) start();
   if (clock_ == Clock::device) track.first = queue.mark();
   for (auto left = track.lane->work.depth; left != 0; --left) track.lane->operation(queue);
   if (clock_ == Clock::device) track.last = queue.mark();
-  if (track.gated) {
+  if (gated) {
     start();
     gate.reset();
   }

@@ -19,8 +19,9 @@ class UnusableTimestamps : public Unsupported {
 /// Times samples of a trial's lanes. All times are for one step of one operation.
 class Stopwatch {
  public:
+  /// With `first_use` each lane's first run is not gated, since CUDA loads a kernel then, and would wait for the gate.
   Stopwatch(Workshop& workshop, std::span<Lane const> lanes, std::span<std::shared_ptr<Device> const> devices,
-            Clock clock);
+            Clock clock, bool first_use);
 
   /// All lanes, from the first start to the last finish.
   Nanoseconds sample();
@@ -37,6 +38,7 @@ class Stopwatch {
     Device* device;
     Queue* queue;
     bool gated;
+    bool first_use;
     Instant start{};
     Instant end{};
     std::unique_ptr<Marker> first{};

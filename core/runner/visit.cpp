@@ -114,7 +114,7 @@ void Visit::record(Stopwatch& stopwatch) {
 
 void Visit::measure(std::vector<Lane> const& lanes) {
   if (std::exchange(measured_, true)) throw UsageError("a case may call measure only once");
-  Stopwatch stopwatch(workshop_, lanes, point_.devices, series_.result.clock);
+  Stopwatch stopwatch(workshop_, lanes, point_.devices, series_.result.clock, series_.lanes.empty());
   if (series_.lanes.empty()) {
     for (auto const& lane : lanes) series_.lanes.push_back({lane.name, device(lane.device).info().id, lane.work});
   }

@@ -19,8 +19,8 @@ struct Unit {
   std::uint64_t bytes;
 };
 
-constexpr auto binary_units = std::to_array<Unit>(
-    {{"B", 1}, {"KiB", KiB}, {"MiB", MiB}, {"GiB", GiB}, {"TiB", 1024 * GiB}, {"PiB", 1024 * 1024 * GiB}});
+constexpr auto binary_units =
+    std::to_array<Unit>({{"B", 1}, {"KiB", KiB}, {"MiB", MiB}, {"GiB", GiB}, {"TiB", 1024 * GiB}, {"PiB", MiB* GiB}});
 constexpr auto decimal_units =
     std::to_array<Unit>({{"kB", 1'000}, {"MB", 1'000'000}, {"GB", 1'000'000'000}, {"TB", 1'000'000'000'000}});
 

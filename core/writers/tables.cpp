@@ -140,7 +140,8 @@ void Tables::add_detail_table(Results const& results) {
         row.push_back(value != nullptr ? format_axis(name, *value) : "-");
       }
       std::vector<std::string> notes;
-      for (auto const& [label, value] : further_figures(*result, unit_)) notes.push_back(label + " " + value);
+      for (auto const& [label, value] : further_figures(*result, unit_))
+        notes.push_back(fmt::format("{} {}", label, value));
       auto const rate = result->gb_per_s();
       auto const share = share_of_link(*result, report_);
       auto const time = result->time.value_or(Times{});

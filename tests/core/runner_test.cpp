@@ -50,7 +50,7 @@ TEST_F(Running, GivesExactStatisticsOfExactlyTheAskedSamples) {
                           times.mean.count()}),
               ElementsAre(100, 125, 150, 190, 200, 150));
   EXPECT_EQ(result.gb_per_s(), 1000 / 150.0);
-  EXPECT_EQ(times.interval, (Interval{Nanoseconds(115.5), Nanoseconds(185.5)}));
+  EXPECT_EQ(times.interval, (Interval<Nanoseconds>{Nanoseconds(115.5), Nanoseconds(185.5)}));
 }
 
 TEST_F(Running, WarmUpsAreAnExactTotalOutsideTheFigures) {
@@ -87,7 +87,7 @@ TEST_F(Running, ASampleOfSeveralCopiesIsDividedAndOnlyPinnedOnesAreGated) {
   EXPECT_EQ(device->holds, 0);
   axes["memory"] = "pinned";
   EXPECT_EQ(run().at(0).bytes, size);
-  EXPECT_EQ(device->holds, 10);
+  EXPECT_EQ(device->holds, 9) << "all but the first, which may load a kernel";
 }
 
 TEST_F(Running, CatchesADroppedShortOverrunningOrShiftedCopy) {

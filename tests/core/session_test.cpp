@@ -14,7 +14,7 @@ namespace {
 class SessionDeathTest : public Test {
  protected:
   /// Measures 1000 bytes, and then gets stuck in the first copy of 2000.
-  void run_until_stuck() {
+  void run_until_stuck() const {
     auto const device = std::make_shared<FakeDevice>();
     device->tamper = [](View& source, View&) {
       if (source.size == 2000) std::this_thread::sleep_for(std::chrono::minutes(1));

@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "fuzz/targets.hpp"
+#include "targets.hpp"
 
 /// FERRY_FUZZ names the target.
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {

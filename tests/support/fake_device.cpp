@@ -61,7 +61,7 @@ class FakeQueue final : public Queue {
 
 }  // namespace
 
-FakeDevice::FakeDevice(std::string id, Time time)
+FakeDevice::FakeDevice(std::string const& id, Time time)
     : facts{.id = id, .backend = id.substr(0, id.find(':')), .name = "Fake " + id, .memory_bytes = 64 * GiB},
       time(std::move(time)) {}
 

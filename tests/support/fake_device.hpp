@@ -15,7 +15,7 @@ class FakeDevice final : public Device {
  public:
   using Time = std::shared_ptr<std::atomic<std::int64_t>>;
 
-  explicit FakeDevice(std::string id = "fake:0", Time time = std::make_shared<std::atomic<std::int64_t>>());
+  explicit FakeDevice(std::string const& id = "fake:0", Time time = std::make_shared<std::atomic<std::int64_t>>());
 
   [[nodiscard]] DeviceInfo const& info() const override { return facts; }
   std::optional<std::string> lacks(Feature feature) override;

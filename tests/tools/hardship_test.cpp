@@ -1,6 +1,7 @@
 // The programs on a machine that is short of something.
 
 #include <malloc.h>
+#include <random>
 
 #include <fmt/format.h>
 
