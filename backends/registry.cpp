@@ -32,7 +32,7 @@ std::shared_ptr<Device> open_device(std::string const& which) {
 }
 
 int run_main(int argc, char const* const* argv, Group const& group) {
-  return guarded(group.name, [&] { return run_command(invocation_of(group.name, argc, argv), group, {backends()}); });
+  return guarded(group.name, [&] { return run_command(invocation_of(group.name, argc, argv), group, backends()); });
 }
 
 }  // namespace ferry

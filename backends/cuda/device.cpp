@@ -30,8 +30,7 @@ std::optional<std::string> CudaDevice::lacks(Feature feature) {
     case Feature::gate:
       return unless(gate_works(), "kernel launches block, as under a profiler or CUDA_LAUNCH_BLOCKING");
     case Feature::host_kernels:
-      return unless(attribute(cudaDevAttrCanUseHostPointerForRegisteredMem) != 0,
-                    "this device's kernels can't use host addresses");
+      return unless(attribute(cudaDevAttrCanMapHostMemory) != 0, "this device's kernels can't reach host memory");
     case Feature::async_shared:
       return unless(kernel("shared_async").attributes.ptxVersion >= 80,
                     "asynchronous copies need compute capability 8.0, and a build for it");

@@ -68,10 +68,14 @@ void CudaQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::span<
   std::array<void*, 16> addresses{};
   for (std::size_t i = 0; i < values.size(); ++i) addresses[i] = &values[i];
   std::size_t count = 0;
+  Current const current(context_);
   for (auto const& argument : arguments) {
     if (auto const* view = std::get_if<View>(&argument)) {
       if (view->kind == MemoryKind::pageable) throw Unsupported("a kernel can't reach pageable memory");
-      values.at(count++) = reinterpret_cast<std::uintptr_t>(view->handle);
+      // Registered and write-combined memory may have another address on the device.
+      void* address = view->handle;
+      if (view->on_host()) check(cudaHostGetDevicePointer(&address, view->handle, 0), "cudaHostGetDevicePointer");
+      values.at(count++) = reinterpret_cast<std::uintptr_t>(address);
       values.at(count++) = view->offset;
     } else if (auto const* texture = std::get_if<Texture const*>(&argument)) {
       values.at(count++) = as<CudaTexture const>(**texture).object;
@@ -79,7 +83,6 @@ void CudaQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::span<
       values.at(count++) = std::get<std::uint64_t>(argument);
     }
   }
-  Current const current(context_);
   check(cudaLaunchKernel(own.function, dim3(static_cast<unsigned>(grid.groups)),
                          dim3(static_cast<unsigned>(grid.block)), addresses.data(), grid.shared_bytes, stream()),
         "cudaLaunchKernel");

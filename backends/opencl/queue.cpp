@@ -73,6 +73,12 @@ void OpenclQueue::submit_rect(View source, View target, Rect const& rect) {
     check(clEnqueueReadBufferRect(queue_, memory_of(source), CL_FALSE, from.data(), zero.data(), region.data(),
                                   rect.source_pitch, 0, rect.target_pitch, 0, target.data(), 0, nullptr, nullptr),
           "clEnqueueReadBufferRect");
+  } else if (source.handle == target.handle && rect.source_pitch != rect.target_pitch) {
+    // OpenCL refuses two pitches in one buffer.
+    for (std::uint64_t row = 0; row < rect.rows; ++row) {
+      submit_copy(source.slice(row * rect.source_pitch, rect.row_bytes),
+                  target.slice(row * rect.target_pitch, rect.row_bytes));
+    }
   } else {
     check(clEnqueueCopyBufferRect(queue_, memory_of(source), memory_of(target), from.data(), to.data(), region.data(),
                                   rect.source_pitch, 0, rect.target_pitch, 0, 0, nullptr, nullptr),

@@ -6,6 +6,16 @@
 #include "device/copy_rules.hpp"
 
 namespace ferry {
+namespace {
+
+void require_apart(View source, View target) {
+  if (source.handle == target.handle && source.offset < target.offset + target.size &&
+      target.offset < source.offset + source.size) {
+    throw UsageError("the source and the target of a copy overlap");
+  }
+}
+
+}  // namespace
 
 void require_device_end(View source, View target) {
   if (source.on_host() && target.on_host()) throw UsageError("one end of a copy must be device memory");
@@ -16,10 +26,7 @@ void require_copyable(View source, View target) {
   if (source.size != target.size) {
     throw UsageError(fmt::format("can't copy {} bytes into a view of {} bytes", source.size, target.size));
   }
-  if (source.handle == target.handle && source.offset < target.offset + target.size &&
-      target.offset < source.offset + source.size) {
-    throw UsageError("the source and the target of a copy overlap");
-  }
+  require_apart(source, target);
 }
 
 void Queue::copy(View source, View target) {
@@ -32,6 +39,7 @@ void Queue::copy(View source, View target, Rect const& rect) {
   require_device_end(source, target);
   source = source.slice(0, rect.source_extent());
   target = target.slice(0, rect.target_extent());
+  require_apart(source, target);
   if (source.size != 0) submit_rect(source, target, rect);
 }
 

@@ -48,7 +48,7 @@ Document as_document(Inventory const& inventory) {
 
 }  // namespace
 
-int devices_command(Invocation const& invocation, Machine const& machine) {
+int devices_command(Invocation const& invocation, std::vector<Backend> const& backends) {
   RunOptions options;
   Outputs outputs({Format::table, Format::json, Format::markdown});
   auto flags = device_flags(options) + outputs.flags();
@@ -65,7 +65,7 @@ int devices_command(Invocation const& invocation, Machine const& machine) {
                                return exit_code::failed;
                              }});
   Inventory inventory;
-  for (auto const& backend : select_backends(machine.backends, options.devices.backend)) {
+  for (auto const& backend : select_backends(backends, options.devices.backend)) {
     auto const found = backend.discover();
     pulse.beat();
     for (auto const& device : found.devices) {

@@ -75,7 +75,7 @@ DeviceChoice find_patients(Session& session, DeviceRequest const& request, std::
 
 }  // namespace
 
-int doctor_command(Invocation const& invocation, Group const& checkup, Machine const& machine) {
+int doctor_command(Invocation const& invocation, Group const& checkup, std::vector<Backend> const& backends) {
   DoctorOptions options;
   std::optional<Arguments> share;
   Flags const sharing{{"share", "IDS", "measure only these of the devices, as ferry-fleet has each rank do",
@@ -89,7 +89,7 @@ int doctor_command(Invocation const& invocation, Group const& checkup, Machine c
   if (!paths) return exit_code::ok;
   if (!paths->empty()) return judge_files(*paths, options, invocation.program);
 
-  Session session(invocation, options.run, options.outputs, machine, [&](Report const& report, Style const& style) {
+  Session session(invocation, options.run, options.outputs, backends, [&](Report const& report, Style const& style) {
     return render(diagnose(report, options.expected), &report, style);
   });
   session.edit([](Report& report) { report.context.survey = true; });

@@ -41,7 +41,7 @@ void note_idle_axes(std::string const& program, std::vector<Case const*> const& 
 
 }  // namespace
 
-int run_command(Invocation const& invocation, Group const& group, Machine const& machine) {
+int run_command(Invocation const& invocation, Group const& group, std::vector<Backend> const& backends) {
   RunOptions options;
   Outputs outputs;
   Baseline baseline(group, options);
@@ -61,7 +61,7 @@ int run_command(Invocation const& invocation, Group const& group, Machine const&
 
   baseline.load(outputs);
 
-  Session session(invocation, options, outputs, machine, [&](Report const& report, Style const& style) {
+  Session session(invocation, options, outputs, backends, [&](Report const& report, Style const& style) {
     return baseline && report.complete ? render(baseline.judge(report), &report, style) : render(report, style);
   });
   session.edit([&](Report& report) { report.context.survey = survey; });

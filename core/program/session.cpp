@@ -36,8 +36,8 @@ Invocation invocation_of(std::string program, int argc, char const* const* argv)
   return invocation;
 }
 
-Session::Session(Invocation const& invocation, RunOptions const& options, Outputs const& outputs, Machine machine,
-                 RenderReport render)
+Session::Session(Invocation const& invocation, RunOptions const& options, Outputs const& outputs,
+                 std::vector<Backend> backends, RenderReport render)
     : program_(invocation.program),
       options_(options),
       outputs_(outputs),
@@ -59,8 +59,8 @@ Session::Session(Invocation const& invocation, RunOptions const& options, Output
                          std::unique_lock const lock(mutex_, std::try_to_lock);
                          if (lock && current_) progress_.offer(report_.results.size(), planned_, describe(*current_));
                        }}),
-      machine_(std::move(machine)),
-      runner_(options.sampling, pulse_, machine_.now) {}
+      backends_(std::move(backends)),
+      runner_(options.sampling, pulse_) {}
 
 Render Session::renderer() const {
   return [this](Style const& style) { return render_(report_, style); };
@@ -72,7 +72,7 @@ void Session::edit(std::function<void(Report&)> const& change) {
 }
 
 DeviceChoice Session::choose_devices() {
-  auto choice = ferry::choose_devices(machine_.backends, options_.devices);
+  auto choice = ferry::choose_devices(backends_, options_.devices);
   pulse_.beat();
   edit([&](Report& report) { report.context.named_devices = choice.named; });
   for (auto const& text : choice.notes) note(program_ + ": " + text);

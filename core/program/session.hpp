@@ -12,12 +12,6 @@
 
 namespace ferry {
 
-/// The devices that a program may use, and the clock that times them.
-struct Machine {
-  std::vector<Backend> backends;
-  ReadClock now = steady_now;
-};
-
 /// How a program was called.
 struct Invocation {
   std::string program;  ///< as messages name it: "ferry run"
@@ -33,8 +27,8 @@ class Session {
  public:
   using RenderReport = std::function<std::string(Report const&, Style const&)>;
 
-  Session(Invocation const& invocation, RunOptions const& options, Outputs const& outputs, Machine machine,
-          RenderReport render);
+  Session(Invocation const& invocation, RunOptions const& options, Outputs const& outputs,
+          std::vector<Backend> backends, RenderReport render);
 
   /// Finds the devices, and prints what the user may not expect. Throws NoDevice.
   DeviceChoice choose_devices();
@@ -74,7 +68,7 @@ class Session {
   Pulse pulse_;
   // The supervisor outlives the devices, because a driver can hang in its clean-up too.
   Supervisor supervisor_;
-  Machine machine_;
+  std::vector<Backend> backends_;
   std::vector<Batch> plan_;
   Runner runner_;
 };

@@ -66,6 +66,14 @@ TEST_P(Conformance, CopiesRectanglesAndLeavesTheirPadding) {
   }
 }
 
+TEST_P(Conformance, CopiesARectangleWithinOneBufferUnlessItOverlaps) {
+  auto const buffer = remote(200, 1);
+  auto const whole = buffer.view();
+  Rect const rect{.rows = 2, .row_bytes = 3, .source_pitch = 10, .target_pitch = 7};
+  expect_moves(whole, whole, {{0, 100, 3}, {10, 107, 3}}, [&] { queue->copy(whole, whole.slice(100, 100), rect); });
+  EXPECT_THAT([&] { queue->copy(whole, whole.slice(1, 100), rect); }, Refuses("overlap"));
+}
+
 TEST_P(Conformance, FillsExactlyTheView) {
   auto const buffer = remote(100, 1);
   auto expected = read(buffer.view());

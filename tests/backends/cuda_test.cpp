@@ -44,6 +44,11 @@ TEST_F(Cuda, TellsPinnedMemoryFromPageable) {
   EXPECT_EQ(cuda::view(&pinned, 1).kind, MemoryKind::pageable);
 }
 
+TEST_F(Cuda, KernelsReachEachKindOfPinnedMemory) {
+  Selection const selection{{"*:misaligned"}, {{"method", "kernel"}, {"memory", "pinned,registered,write-combined"}}};
+  EXPECT_THAT(run(suites::everything(), device, selection, {.iterations = 2}), AllOf(SizeIs(6), Each(IsVerified())));
+}
+
 TEST_F(Cuda, AFullDeviceIsOutOfMemoryAndLeavesNoError) {
   EXPECT_THROW(std::ignore = device->allocate(MemoryKind::device, device->info().memory_bytes.value_or(0)),
                OutOfMemory);

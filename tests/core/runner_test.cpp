@@ -200,7 +200,7 @@ TEST_F(Running, ResetsAndFlushesLieOutsideTheTiming) {
     trial.measure({}, [&](Queue&) { *device->time += 5; });
   });
   EXPECT_EQ(resets, 2);
-  EXPECT_GT(*device->time, 2 * 64 * MiB / 10);
+  EXPECT_GT(*device->time, 128 * MiB / 10);
   EXPECT_EQ(result.time.value().max.count(), 5);
   EXPECT_FALSE(result.verified);
 }

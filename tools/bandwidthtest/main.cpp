@@ -58,7 +58,7 @@ int run(Invocation const& invocation) {
   if (!is_numbered(request)) options.devices.devices = {request.device};
 
   Outputs const outputs;
-  Session session(invocation, options, outputs, {backends()},
+  Session session(invocation, options, outputs, backends(),
                   [&](Report const& report, Style const&) { return render_output(request, report); });
   session.measure(plan(group, request, pick(session.choose_devices().measured, request)));
   bool const written = session.conclude();

@@ -93,7 +93,7 @@ int main(int argc, char** argv) {
   if (!invocation.arguments.empty() && invocation.arguments.front() == fleet::child_word) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     invocation.arguments.erase(invocation.arguments.begin());
-    return guarded(fleet::program, [&] { return doctor_command(invocation, suites::checkup(), {backends()}); });
+    return guarded(fleet::program, [&] { return doctor_command(invocation, suites::checkup(), backends()); });
   }
   MPI_Init(&argc, &argv);
   auto const code = guarded(fleet::program, [&] { return fleet::run(invocation); });
