@@ -106,20 +106,24 @@ def write_node(path: str, fault: str) -> None:
     write_report(path, devices[fault == "device-missing" :], results)
 
 
+def quickest(command: str, codes: Iterable[int] = (0,)) -> Ended:
+    return min((call(command, codes) for _ in range(3)), key=lambda ended: ended.seconds)
+
+
 def scale() -> None:
     print("| job | time | peak memory | outcome |\n|---|---|---|---|")
     for count in 10_000, 100_000:
         for name in "a.json", "b.json":
             results = (made_up_result("upload:aligned", "cuda:0", size + 1, 25) for size in range(count))
             write_report(name, [made_up_device(0)], results)
-        print(f"| comparing two files of {count:,} results | {call('ferry compare a.json b.json').cost()} | |")
+        print(f"| comparing two files of {count:,} results | {quickest('ferry compare a.json b.json').cost()} | |")
     faults = ["link-width", "below-ceiling", "outlier", "case-failed", "device-missing"]
     planted = {f"node{node}": faults[node // 50 % 5] for node in range(0, 10_000, 50)}
     os.mkdir("fleet")
     for first, count in (0, 1000), (1000, 10_000):
         for node in range(first, count):
             write_node(f"fleet/node{node}.json", planted.get(f"node{node}", ""))
-        ended = call("ferry doctor fleet --format json", (1,))
+        ended = quickest("ferry doctor fleet --format json", (1,))
         findings = json.loads(Path("out").read_text())["findings"]
         found = {each["host"] for each in findings if each["code"] == planted.get(each["host"])}
         blamed = sum(each["host"] not in planted or each.get("device", "cuda:0") != "cuda:0" for each in findings)

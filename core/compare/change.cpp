@@ -83,7 +83,12 @@ std::optional<double> mean_log_cost(Results const& runs) {
   return sum / static_cast<double>(runs.size());
 }
 
-Estimate estimate_change(Results const& a, Results const& b, double threshold, std::size_t rows) {
+double critical_value(double freedom, double risk) {
+  using Fast = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return quantile(complement(boost::math::students_t_distribution<double, Fast>(std::floor(freedom + 1e-6)), risk / 2));
+}
+
+Estimate estimate_change(Results const& a, Results const& b, double threshold, std::size_t rows, double own_shift) {
   auto const cost_a = mean_log_cost(a);
   auto const cost_b = mean_log_cost(b);
   if (!cost_a || !cost_b || a[0]->gb_per_s().has_value() != b[0]->gb_per_s().has_value()) return {};
@@ -98,16 +103,15 @@ Estimate estimate_change(Results const& a, Results const& b, double threshold, s
 
   auto const spread = spread_of_difference(a, b);
   if (!spread) return estimate;
-  using Fast = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  boost::math::students_t_distribution<double, Fast> const student(std::floor(spread->freedom + 1e-6));
-  auto const margin = [&](double risk) {
-    return quantile(complement(student, risk / 2)) * std::sqrt(spread->variance);
-  };
+  auto const margin = [&](double risk) { return critical_value(spread->freedom, risk) * std::sqrt(spread->variance); };
   auto const half_width = margin(0.05);
   estimate.interval = {std::exp(std::max(shift - half_width, -600.0)), std::exp(std::min(shift + half_width, 600.0))};
 
+  // Drift is no excuse for a row that moved alone, but its own noise still is.
+  auto const own_error = std::sqrt(spread_within(*b[0], 0).value_or(*spread).variance);
+  bool const moved_alone = (shift > 0 ? own_shift : -own_shift) > std::max(limit, 3 * own_error);
   // Bonferroni's correction: 5% of whole comparisons raise a false alarm, however many rows they have.
-  if (std::abs(shift) > limit && std::abs(shift) > margin(0.05 / static_cast<double>(rows))) {
+  if (std::abs(shift) > limit && (moved_alone || std::abs(shift) > margin(0.05 / static_cast<double>(rows)))) {
     estimate.change = direction;
   } else if (std::abs(shift) + half_width <= limit) {
     estimate.change = Change::same;

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "compare/pairing.hpp"
+#include "compare/drift.hpp"
 #include "topology/pcie.hpp"
 
 namespace ferry {
@@ -20,7 +20,7 @@ double scale_of(Results const& runs) {
 }
 
 /// Nothing where neither side has anything to say.
-std::optional<Row> judge(Match const& match, double threshold, std::size_t rows) {
+std::optional<Row> judge(Match const& match, double threshold, std::size_t rows, double own_shift) {
   auto const a = with_status(match.a, Status::ok);
   auto const b = with_status(match.b, Status::ok);
   auto const failed = with_status(match.b, Status::failed);
@@ -36,7 +36,7 @@ std::optional<Row> judge(Match const& match, double threshold, std::size_t rows)
     row.b = match.b.empty() ? nullptr : match.b[0];
     row.estimate.change = Change::missing;
   } else {
-    row.estimate = a.empty() ? Estimate{Change::added} : estimate_change(a, b, threshold, rows);
+    row.estimate = a.empty() ? Estimate{Change::added} : estimate_change(a, b, threshold, rows, own_shift);
   }
   return row;
 }
@@ -87,6 +87,14 @@ void add_notes(Comparison& comparison, Side const& a, Side const& b) {
         "One side is a single run. It is taken to vary as the other side's runs do, so the intervals are "
         "wider than several runs would give.");
   }
+  auto const moved_alone = [](Row const& row) {
+    auto const& [change, ratio, interval] = row.estimate;
+    return (change == Change::slower || change == Change::faster) && interval && interval->low < 1 &&
+           interval->high > 1;
+  };
+  if (std::ranges::any_of(comparison.rows, moved_alone)) {
+    notes.emplace_back("A change whose interval includes 1 stands out from the other rows, which drift together.");
+  }
   comparison.incomplete = !std::ranges::all_of(b.runs, &Report::complete);
   if (comparison.incomplete) notes.emplace_back("B is incomplete: its run ended before all its cases had.");
   notes.erase(std::unique(notes.begin(), notes.end()), notes.end());
@@ -126,8 +134,9 @@ Comparison compare(Side const& a, Side const& b, double threshold, Group const& 
     if (devices.a != nullptr && devices.b != nullptr) add_differences(comparison, *devices.a, *devices.b);
   }
   for (auto const& [devices, matches] : matched) {
-    for (auto const& match : matches) {
-      auto row = judge(match, threshold, judged);
+    auto const own_shifts = shifts_beyond_drift(matches, a.runs.size(), b.runs.size(), judged);
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+      auto row = judge(matches[i], threshold, judged, own_shifts[i]);
       if (!row) continue;
       row->device_a = devices.a != nullptr ? devices.a->id : "";
       row->device_b = devices.b != nullptr ? devices.b->id : "";

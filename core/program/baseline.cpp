@@ -68,13 +68,16 @@ void Baseline::check(Devices const& devices) const {
 }
 
 void Baseline::confirm(Session& session) {
-  std::set<std::size_t> suspects;
-  for (auto const& row : judge(session.report()).rows) {
-    if (row.estimate.change == Change::slower)
+  // A busy spell on the machine often outlasts one more measurement. A real regression outlasts any number.
+  for (int retry = 0; retry < 2; ++retry) {
+    std::set<std::size_t> suspects;
+    for (auto const& row : judge(session.report()).rows) {
+      if (row.estimate.change != Change::slower) continue;
       suspects.insert(static_cast<std::size_t>(row.b - session.report().results.data()));
+    }
+    suspects_ = std::max(suspects_, suspects.size());
+    session.measure_again(suspects);
   }
-  suspects_ = suspects.size();
-  session.measure_again(suspects);
 }
 
 Comparison Baseline::judge(Report const& report) const {
@@ -88,7 +91,7 @@ Comparison Baseline::judge(Report const& report) const {
     row.required = row.b != nullptr || (gone && !row.subject().imported);
   }
   if (suspects_ != 0)
-    comparison.notes.push_back(fmt::format("{} looked slower and got a second measurement, which is the one shown.",
+    comparison.notes.push_back(fmt::format("{} looked slower and got up to two more measurements. The last is shown.",
                                            counted(suspects_, "result")));
   return comparison;
 }

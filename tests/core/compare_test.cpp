@@ -81,6 +81,21 @@ TEST(Compare, AnImportTakesTheLargestSizeAndGetsNoInterval) {
                                    FieldsAre(Change::same, Optional(DoubleNear(50.0 / 49, 1e-9)), std::nullopt))));
 }
 
+TEST(Compare, DriftThatAllRowsShareHidesNoChangeInOne) {
+  auto const run = [](double level, double first = 1) {
+    return report_of({measured("upload:aligned", level / first, 1), measured("upload:aligned", level, 2),
+                      measured("upload:aligned", level * (1 + level / 1e4), 3)});
+  };
+  Runs const a{run(44), run(56), run(50), run(47), run(53)};
+  auto const changes_in = [&](Runs const& b) {
+    std::vector<Change> list;
+    for (auto const& row : judge(a, b).rows) list.push_back(row.estimate.change);
+    return list;
+  };
+  EXPECT_THAT(changes_in({run(50, 1.2)}), ElementsAre(Change::slower, Change::inconclusive, Change::inconclusive));
+  EXPECT_THAT(changes_in({run(42)}), Each(Change::inconclusive));
+}
+
 /// Runs that each land 3% apart, drift as they go, and have a disturbed repetition now and then.
 class Simulation : public Test {
  protected:

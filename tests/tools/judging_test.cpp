@@ -34,7 +34,7 @@ TEST_F(Judging, CompareHasTheContractsFieldsAndExitCodes) {
   EXPECT_THAT(sh("ferry compare a.json slow.json --output a.json"), Exits(2, "would replace the input"));
 }
 
-TEST_F(Judging, ABaselineFailsWhatIsSlowerTwiceOrGone) {
+TEST_F(Judging, ABaselineFailsWhatStaysSlowerOrGone) {
   ASSERT_THAT(sh(quick + std::string("--output base.json")), Exits(0));
   auto base = read_report(folder.path / "base.json");
   auto const against = [&](Nanoseconds time, std::string const& flags = {}) {
@@ -48,7 +48,7 @@ TEST_F(Judging, ABaselineFailsWhatIsSlowerTwiceOrGone) {
   EXPECT_THAT(against(Seconds(1e3)), Exits(0));
   auto const slower = against(Nanoseconds(1e-9));
   EXPECT_THAT(slower, Exits(1, "2 slower"));
-  EXPECT_THAT(slower.out, HasSubstr("second measurement"));
+  EXPECT_THAT(slower.out, HasSubstr("two more measurements"));
 
   base.results.push_back(base.results[0]);
   base.results.back().name = "download:aligned";
