@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <boost/math/distributions/binomial.hpp>
 
@@ -32,8 +33,14 @@ std::optional<Interval<double>> median_interval(std::vector<double> values) {
 }
 
 Times summarise(std::vector<Nanoseconds> samples, std::vector<Nanoseconds> const& repetitions) {
-  std::ranges::sort(samples);
-  auto const at = [&](double fraction) { return quantile<Nanoseconds>(samples, fraction); };
+  // Interpolates between the closest ranks. It is asked in rising order, so each selection starts at the last.
+  auto at = [&, first = samples.begin()](double fraction) mutable {
+    auto const rank = fraction * static_cast<double>(samples.size() - 1);
+    auto const below = samples.begin() + static_cast<std::ptrdiff_t>(rank);
+    std::nth_element(std::exchange(first, below), below, samples.end());
+    if (below + 1 == samples.end()) return *below;
+    return *below + (*std::min_element(below + 1, samples.end()) - *below) * (rank - std::floor(rank));
+  };
   auto const mean = std::accumulate(samples.begin(), samples.end(), Nanoseconds{}) / samples.size();
   Times times{at(0), at(0.25), at(0.5), at(0.75), at(0.9), at(0.99), at(0.999), at(1), mean};
 

@@ -1,21 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
 
 #include <ferry/results.hpp>
 
 namespace ferry {
-
-/// Linear interpolation between the closest ranks. `sorted` is not empty.
-template <typename T>
-T quantile(std::span<T const> sorted, double fraction) {
-  auto const rank = fraction * static_cast<double>(sorted.size() - 1);
-  auto const below = static_cast<std::size_t>(rank);
-  if (below + 1 >= sorted.size()) return sorted.back();
-  return sorted[below] + (sorted[below + 1] - sorted[below]) * (rank - static_cast<double>(below));
-}
 
 double median(std::vector<double> values);
 Nanoseconds median(std::vector<Nanoseconds> values);
