@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "device/arithmetic.hpp"
+#include "host/streaming.hpp"
 #include "runner/payload.hpp"
 #include "text/quantity.hpp"
 
@@ -82,7 +83,18 @@ void poison_pattern(std::uint64_t /*position*/, std::span<std::byte> bytes) {
 }
 
 void write_pattern(Workshop& workshop, Device& device, View view, Pattern const& pattern) {
-  visit(workshop, device, view, Access::overwrite, pattern);
+  if (view.size < window_size || device.info().kind != DeviceKind::gpu) {
+    return visit(workshop, device, view, Access::overwrite, pattern);
+  }
+  // What the CPU has just written lies in its cache, from where a link reads it at another rate than from memory.
+  visit(workshop, device, view, Access::overwrite, [&](std::uint64_t position, std::span<std::byte> bytes) {
+    std::array<std::byte, 128 * KiB> block;
+    for (std::size_t start = 0; start < bytes.size(); start += block.size()) {
+      auto const size = std::min(block.size(), bytes.size() - start);
+      pattern(position + start, {block.data(), size});
+      streaming_copy(&bytes[start], block.data(), size);
+    }
+  });
 }
 
 void write_poison(Workshop& workshop, Device& device, View view) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "transfer/streaming.hpp"
+#include "host/streaming.hpp"
 
 namespace ferry::packing {
 namespace {

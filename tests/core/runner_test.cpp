@@ -186,6 +186,12 @@ TEST_F(Running, ACopyInsideTheDeviceGivesTrafficAndMindsTheCache) {
   EXPECT_THAT(run("device:copy").at(0).warnings, IsEmpty());
 }
 
+TEST_F(Running, DataThatIsWrittenPastTheCacheIsRight) {
+  axes = {{"size", "17000001"}};
+  sampling.iterations = 1;
+  EXPECT_THAT(run("*:misaligned"), ElementsAre(IsVerified(), IsVerified()));
+}
+
 TEST_F(Running, TheResultStatesTheRealOffset) {
   axes = {{"offset", "4,4100"}, {"memory", "pinned"}};
   EXPECT_THAT(run("upload:misaligned"), Each(Field(&Result::metrics, Contains(Pair("page_offset", 4)))));

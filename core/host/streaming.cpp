@@ -1,4 +1,4 @@
-#include "transfer/streaming.hpp"
+#include "host/streaming.hpp"
 
 #include <algorithm>
 #include <cstdint>
