@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
                          {subject("overhead", "Ferry's figures beside bare API loops", overhead),
                           subject("runner", "the runner's own cost", runner_cost),
                           subject("peer", "Ferry beside the nvbandwidth whose path is the operand", nvbandwidth),
+                          subject("texture", "texture copies beside the driver's copy", texture),
                           subject("transfer", "ferry::Transfer beside the driver", transfer),
                           subject("sizes", "the same, at every size from 1 B to 1 GiB", transfer_sizes),
                           subject("pageable", "Transfer's side of benchmarks/pytorch.py", pageable_on_request),

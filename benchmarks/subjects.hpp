@@ -22,6 +22,8 @@ doc::Table overhead(Setup const& setup);
 doc::Table runner_cost(Setup const& setup);
 /// Ferry's figures and running time beside those of the nvbandwidth that the operand names.
 doc::Table nvbandwidth(Setup const& setup);
+/// A wide texture copy at each offset, beside the driver's aligned copy.
+doc::Table texture(Setup const& setup);
 /// Transfer beside the driver, at the shapes that it is for.
 doc::Table transfer(Setup const& setup);
 /// The same at every size, for what Transfer may lose.

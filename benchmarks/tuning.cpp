@@ -15,6 +15,7 @@ namespace {
 Tuning changed(Tuning tuning, std::string const& changes) {
   std::uint64_t threads = tuning.threads;
   std::map<std::string, std::uint64_t*> const knobs{{"threads", &threads},
+                                                    {"lapping-threads", &tuning.lapping_threads},
                                                     {"ring", &tuning.ring_bytes},
                                                     {"share", &tuning.share_bytes},
                                                     {"chunk", &tuning.chunk_bytes},

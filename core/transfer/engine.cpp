@@ -72,7 +72,9 @@ void Transfer::Engine::stage(Queue& queue, View source, View target) {
   if (upload) queue.finish();
   bool const streaming = source.size >= tuning_.stream_downloads_from;
   auto const host = packing::whole(upload ? source : target, direction_from(source), streaming);
-  pipe(queue, upload ? target : source, direction_from(source), host, source.size);
+  bool const lapping = !upload && source.size > tuning_.ring_bytes;
+  auto const effort = lapping ? tuning_.lapping_threads * tuning_.bytes_per_thread : source.size;
+  pipe(queue, upload ? target : source, direction_from(source), host, effort);
 }
 
 /// Fills the table as often as it takes. Where pieces are packed, the table leads to or from the packed bytes.

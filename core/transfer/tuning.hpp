@@ -14,6 +14,8 @@ struct Tuning {
   static constexpr auto never = std::numeric_limits<std::uint64_t>::max();
 
   unsigned threads = 1;
+  /// For a download that laps the ring. The link writes slowly to what more threads' caches would still hold.
+  std::uint64_t lapping_threads = 8;
   std::uint64_t ring_bytes = 32 * MiB;        ///< pinned; a multiple of `share_bytes`
   std::uint64_t share_bytes = 256 * KiB;      ///< the most that a thread copies at once; a power of two
   std::uint64_t chunk_bytes = 4 * MiB;        ///< the most in one call; at most a quarter of the ring
