@@ -64,10 +64,10 @@ std::map<std::string, double> run_ferry(Setup const& setup) {
   return rates;
 }
 
-/// The same cases as a user would run them, and at the survey's largest size: the cases' own would be quicker.
+/// The same cases as a user would run them, and all at the size that the large ones have by default.
 void run_ferry_program() {
   auto const command = fmt::format(
-      "'{}' run --test-case '*:aligned,duplex:both,device:copy' --size 256MiB --memory pinned --method driver,kernel "
+      "'{}' run --test-case '*:aligned,duplex:both,device:copy' --size 128MiB --memory pinned --method driver,kernel "
       ">&2",
       std::filesystem::canonical("/proc/self/exe").replace_filename("ferry").string());
   if (std::system(command.c_str()) != 0) throw Error(command + " failed");

@@ -63,7 +63,9 @@ doc::Table overhead(Setup const& setup) {
       copy.upload = direction == "upload";
       Selection const selection{{direction + ":aligned"},
                                 {{"size", std::to_string(copy.size)}, {"memory", copy.pinned ? "pinned" : "pageable"}}};
-      Sampling const sampling{.iterations = copy.samples, .warmup_iterations = copy.samples};
+      // A few large samples would each follow a check, after which the host's memory runs faster for a while.
+      auto const sampling =
+          copy.size > MiB ? Sampling{} : Sampling{.iterations = copy.samples, .warmup_iterations = copy.samples};
       auto const times = alternate(
           {bare(*setup.device, copy), [&] { return median_time(run(group, setup.device, selection, sampling)); }},
           setup.rounds);

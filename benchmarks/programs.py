@@ -44,12 +44,10 @@ def footprint(flags: str) -> None:
         "bm_copy_buffer",
         "bm_copy_buffer --size 256MiB --memory pageable,pinned --iterations 3",
         "bm_copy_buffer --size 4KiB..256MiB --memory pageable,pinned --iterations 3",
-        "bm_copy_buffer --size 1..100:+1 --iterations 3",
-        "bm_copy_buffer --size 1..2000:+1 --iterations 3",
-        "ferry run",
-        "ferry doctor",
+        "bm_copy_buffer --size 1..100:+1 --iterations 3 --warmup-iterations 0",
+        "bm_copy_buffer --size 1..1000:+1 --iterations 3 --warmup-iterations 0",
     ]:
-        print(f"| `{command}` | {call(f'{command} {flags}', (0, 1, 3) if 'doctor' in command else (0,)).cost()} |")
+        print(f"| `{command}` | {call(f'{command} {flags}').cost()} |")
 
 
 def guard(flags: str, unchanged: int, percent: int) -> None:

@@ -72,8 +72,8 @@ std::vector<Case> concurrent_copies() {
   return {
       {.name = "duplex:both",
        .run = duplex,
-       .axes = {Axis::bytes("size", "128MiB"), Axis::host_memory("pageable,pinned"),
-                Axis::choice("method", {"driver", "kernel"}), depth_axis()},
+       .axes = {Axis::bytes("size", "128MiB"), Axis::host_memory("pageable,pinned"), Axis::choice("method", {"driver"}),
+                depth_axis()},
        .summary = "Upload and download at once, from two threads on two queues."},
       {.name = "peer:copy",
        .run = peer,

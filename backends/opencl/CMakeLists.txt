@@ -2,5 +2,5 @@ ferry_library(ferry_opencl device.cpp discovery.cpp host_buffers.cpp native.cpp 
 target_link_libraries(ferry_opencl PUBLIC ferry_core OpenCL::OpenCL Boost::headers)
 
 file(GLOB kernels CONFIGURE_DEPENDS ../kernels/*.cl)
-ferry_embed(${CMAKE_CURRENT_BINARY_DIR}/kernel_source.inc dialect.cl ${kernels})
+ferry_embed(${CMAKE_CURRENT_BINARY_DIR}/kernel_source.inc dialect.cl fill.cl ${kernels})
 target_include_directories(ferry_opencl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

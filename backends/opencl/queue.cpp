@@ -87,6 +87,12 @@ void OpenclQueue::submit_rect(View source, View target, Rect const& rect) {
 }
 
 void OpenclQueue::submit_fill(View target, std::byte value) {
+  if (target.offset + target.size >= Quirks::fill_limit) {
+    auto const& kernel = device_->kernel("fill_bytes");
+    auto const block = std::min<std::uint64_t>(256, kernel.max_block());
+    return launch(kernel, {target.size / block / 16 + 1, block},
+                  {target, target.size, std::to_integer<std::uint64_t>(value)});
+  }
   check(clEnqueueFillBuffer(queue_, memory_of(target), &value, 1, target.offset, target.size, 0, nullptr, nullptr),
         "clEnqueueFillBuffer");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace ferry::opencl {
@@ -20,6 +21,8 @@ struct Quirks {
   bool flush_runs_the_queue;
   /// In Mesa 22, rusticl's clFinish waits only for work that it flushes itself.
   bool finish_ignores_flushed_work;
+  /// NVIDIA's clEnqueueFillBuffer counts in 32 bits, and reports no error. No runtime's is used from here on.
+  static constexpr std::uint64_t fill_limit = std::uint64_t{1} << 31U;
 };
 
 }  // namespace ferry::opencl

@@ -82,6 +82,21 @@ TEST_P(Conformance, FillsExactlyTheView) {
   EXPECT_EQ(read(buffer.view()), expected);
 }
 
+TEST_P(Conformance, FillsBeyondWhat32BitsCount) {
+  // A CPU takes long to touch that much.
+  std::uint64_t const size = device->info().kind == DeviceKind::gpu ? 0x1'0000'1000 : 0x8000'0000;
+  Buffer buffer;
+  try {
+    buffer = device->allocate(MemoryKind::device, size);
+  } catch (OutOfMemory const& error) {
+    GTEST_SKIP() << error.what();
+  }
+  auto const end = buffer.view().slice(size - 3, 3);
+  queue->fill(end, std::byte{7});
+  queue->fill(end.slice(1, 1), std::byte{9});
+  EXPECT_THAT(read(end), ElementsAre(std::byte{7}, std::byte{9}, std::byte{7}));
+}
+
 TEST_P(Conformance, RefusesBadArguments) {
   auto const buffer = remote(100, 1);
   auto const view = buffer.view();
