@@ -12,18 +12,30 @@ namespace {
 
 namespace statistics = boost::math::statistics;
 
-/// Log times in A's runs and then B's, from A's mean. Empty unless Ferry measured each.
+/// The mean log time of the middle 80% of the repetitions. A host may flip between two speeds, and a median with it.
+std::optional<double> level_of(Result const& result) {
+  auto times = result.repetitions;
+  std::ranges::sort(times);
+  if (times.empty() || !(times.front().count() > 0)) return std::nullopt;
+  auto const cut = times.size() / 10;
+  double sum = 0;
+  for (auto i = cut; i < times.size() - cut; ++i) sum += std::log(times[i].count());
+  return sum / static_cast<double>(times.size() - 2 * cut);
+}
+
+/// The levels in A's runs and then B's, from the mean of A's. Empty unless each has one.
 std::vector<double> deviations(Match const& match, std::size_t runs_a, std::size_t runs_b) {
-  auto const usual = mean_log_cost(match.a);
-  if (!usual || match.a.size() != runs_a || match.b.size() != runs_b) return {};
+  if (match.a.size() != runs_a || match.b.size() != runs_b) return {};
   std::vector<double> values;
   for (auto const* side : {&match.a, &match.b}) {
     for (auto const* result : *side) {
-      auto const cost = mean_log_cost({result});
-      if (!cost || result->imported) return {};
-      values.push_back(*cost - *usual);
+      auto const level = level_of(*result);
+      if (!level) return {};
+      values.push_back(*level);
     }
   }
+  auto const usual = statistics::mean(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(runs_a));
+  for (auto& value : values) value -= usual;
   return values;
 }
 
@@ -51,8 +63,8 @@ std::vector<double> shifts_beyond_drift(std::vector<Match> const& matches, std::
     std::ranges::sort(column);
     for (auto& row : table) row.second[run] -= median_of_others(column, row.second[run]);
   }
-  // The plain test takes 2.5% of false alarms, and this one 1% more.
-  auto const critical = critical_value(static_cast<double>(runs_a - 1), 0.02 / static_cast<double>(rows)) *
+  // Only one tail is an alarm, so this test and the plain one have 2.5% of false alarms each.
+  auto const critical = critical_value(static_cast<double>(runs_a - 1), 0.05 / static_cast<double>(rows)) *
                         std::sqrt(1 / static_cast<double>(runs_a) + 1 / static_cast<double>(runs_b));
   for (auto const& [row, values] : table) {
     auto const b = values.begin() + static_cast<std::ptrdiff_t>(runs_a);

@@ -96,6 +96,30 @@ TEST(Compare, DriftThatAllRowsShareHidesNoChangeInOne) {
   EXPECT_THAT(changes_in({run(42)}), Each(Change::inconclusive));
 }
 
+TEST(Compare, AHostThatFlipsBetweenTwoSpeedsHidesNoChange) {
+  std::mt19937 random(1);
+  auto const run = [&](double slowdown) {
+    auto report = report_of({});
+    for (std::uint64_t row = 1; row <= 4; ++row) {
+      auto& result = report.results.emplace_back(measured("upload:aligned", 1, row));
+      result.repetitions.resize(20);
+      for (auto& time : result.repetitions)
+        time = Nanoseconds((random() % 2 == 0 ? 1000 : 1090) * (row == 1 ? slowdown : 1));
+      result.time = summarise(result.repetitions, result.repetitions);
+    }
+    return report;
+  };
+  int caught = 0;
+  int alarms = 0;
+  for (int i = 0; i < 200; ++i) {
+    Runs const a{run(1), run(1), run(1), run(1), run(1)};
+    caught += judge(a, {run(1.15)}).verdict() == Verdict::fail ? 1 : 0;
+    alarms += judge(a, {run(1)}).verdict() == Verdict::fail ? 1 : 0;
+  }
+  EXPECT_GE(caught, 180);
+  EXPECT_LE(alarms, 10);
+}
+
 /// Runs that each land 3% apart, drift as they go, and have a disturbed repetition now and then.
 class Simulation : public Test {
  protected:
