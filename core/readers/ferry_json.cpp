@@ -92,7 +92,9 @@ void read_figures(Node const& node, Result& result) {
   result.verified = node["verified"].flag();
   if (auto const bytes = node["bytes"].count(); bytes.value_or(0) != 0) result.bytes = bytes;
   result.samples = node["samples"].count().value_or(0);
-  if (node["time_ns"] || !node["gb_per_s"]) result.time = read_times(node["time_ns"].required(), result);
+  // Only a rate without a size has no time.
+  if (node["time_ns"] || result.bytes || !node["gb_per_s"])
+    result.time = read_times(node["time_ns"].required(), result);
   if (!result.gb_per_s()) result.stated_gb_per_s = node["gb_per_s"].figure();
   node["repetitions_ns"].each_item([&](Node const& time) { result.repetitions.push_back(read_time(time)); });
   node["samples_ns"].each_item([&](Node const& time) { result.raw_samples.push_back(read_time(time)); });

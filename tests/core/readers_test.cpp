@@ -100,6 +100,10 @@ TEST(Merge, KeepsDevicesOfTheSameIdApart) {
   EXPECT_EQ(parse(render_json(merged)), merged);
 }
 
+TEST(Reader, ARateWithASizeNeedsItsTime) {
+  EXPECT_THAT([] { parse_reports(source_file("tests/fuzz/corpus/results/no-time")); }, Refuses("results[2].time_ns"));
+}
+
 TEST(Fuzz, KeptInputsAreHandled) {
   for (auto const& entry : std::filesystem::recursive_directory_iterator(FERRY_SOURCE_DIR "/tests/fuzz/corpus")) {
     if (!entry.is_regular_file()) continue;
