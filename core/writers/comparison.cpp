@@ -14,6 +14,8 @@ namespace {
 using doc::Align;
 using doc::Tone;
 
+constexpr std::size_t most_new_rows = 10;
+
 std::string setting_of(Row const& row) {
   auto const& subject = row.subject();
   auto text = describe_axes(subject.axes);
@@ -71,7 +73,13 @@ Document summarise(Comparison const& comparison, RateUnit unit) {
   for (auto const& [devices, rows] : by_devices) {
     auto const named = [](std::string const& id) { return id.empty() ? "nothing" : id; };
     document.emplace_back(doc::Heading{fmt::format("A ({}) and B ({})", named(devices.first), named(devices.second))});
-    document.emplace_back(table_of(rows, unit));
+    // Against another tool's few figures, most of a survey is new, and would bury the rows that compare.
+    auto shown = rows;
+    auto const added = std::erase_if(shown, [](Row const* row) { return row->estimate.change == Change::added; });
+    document.emplace_back(table_of(added > most_new_rows ? shown : rows, unit));
+    if (added > most_new_rows) {
+      document.emplace_back(doc::Paragraph{fmt::format("{} new rows are left out; --format csv has them.", added)});
+    }
     std::set<std::string> said;
     for (auto const* row : rows) {
       if (row->b == nullptr || row->b->reason.empty() || !said.insert(row->b->reason).second) continue;

@@ -42,6 +42,11 @@ TEST_F(Fleet, ADeadlineEndsAHang) {
   EXPECT_THAT(launch({with_fault("hang", 1)}, "--deadline 1").out, HasSubstr("no answer in 1 s"));
 }
 
+TEST_F(Fleet, AReportInAFileHasNoColourCodes) {
+  EXPECT_THAT(launch({"TERM=xterm OCL_ICD_VENDORS=$PWD"}, "--format table").out,
+              AllOf(HasSubstr("Verdict"), Not(HasSubstr("\033"))));
+}
+
 TEST_F(Fleet, RanksOfOneNodeShareItsDevicesOut) {
   std::string const two = "FERRY_HOST=node POCL_DEVICES='pthread pthread'";
   auto const json = launch({two, two, two}, "--device opencl:0,opencl:1 --output-dir out").json();

@@ -34,6 +34,15 @@ TEST_F(Judging, CompareHasTheContractsFieldsAndExitCodes) {
   EXPECT_THAT(sh("ferry compare a.json slow.json --output a.json"), Exits(2, "would replace the input"));
 }
 
+TEST_F(Judging, ManyNewRowsAreCountedAndNotListed) {
+  std::vector<Result> sweep;
+  sweep.reserve(12);
+  for (std::uint64_t size = 1; size <= 12; ++size) sweep.push_back(measured("upload:aligned", 50, size));
+  save("one.json", {sweep[0]});
+  save("sweep.json", sweep);
+  EXPECT_THAT(sh("ferry compare one.json sweep.json").out, AllOf(HasSubstr("11 new rows"), Not(HasSubstr("12 B"))));
+}
+
 TEST_F(Judging, ABaselineFailsWhatStaysSlowerOrGone) {
   ASSERT_THAT(sh(quick + std::string("--output base.json")), Exits(0));
   auto base = read_report(folder.path / "base.json");

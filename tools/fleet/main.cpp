@@ -95,6 +95,7 @@ int main(int argc, char** argv) {
     invocation.arguments.erase(invocation.arguments.begin());
     return guarded(fleet::program, [&] { return doctor_command(invocation, suites::checkup(), backends()); });
   }
+  setenv("TERM", "dumb", 1);  // mpirun gives each rank a terminal, wherever its own output goes
   MPI_Init(&argc, &argv);
   auto const code = guarded(fleet::program, [&] { return fleet::run(invocation); });
   MPI_Finalize();
