@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "device/drain.hpp"
-
 namespace ferry {
 namespace {
 
@@ -61,7 +59,6 @@ void Stopwatch::run(Track& track, StartLine* line) const {
   track.first.reset();
   track.last.reset();
 
-  DrainOnError const draining(queue);
   bool const gated = !std::exchange(track.first_use, false) && track.gated;
   auto gate = gated ? queue.hold() : Scope{};
   if (!gated) start();

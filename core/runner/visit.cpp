@@ -37,7 +37,9 @@ Visit::Visit(Workshop& workshop, Sampling const& sampling, Point const& point, S
       series_(series),
       regions_(workshop, sampling.check != Check::none) {}
 
-Visit::~Visit() {
+Visit::~Visit() { drain_queues(); }
+
+void Visit::drain_queues() {
   for (auto const& entry : workshop_.queues) {
     if (entry.second) drain(*entry.second);
   }
@@ -114,6 +116,15 @@ void Visit::record(Stopwatch& stopwatch) {
 
 void Visit::measure(std::vector<Lane> const& lanes) {
   if (std::exchange(measured_, true)) throw UsageError("a case may call measure only once");
+  try {
+    take_samples(lanes);
+  } catch (...) {
+    drain_queues();  // before the exception frees memory that is the case's own
+    throw;
+  }
+}
+
+void Visit::take_samples(std::vector<Lane> const& lanes) {
   Stopwatch stopwatch(workshop_, lanes, point_.devices, series_.result.clock, series_.lanes.empty());
   if (series_.lanes.empty()) {
     for (auto const& lane : lanes) series_.lanes.push_back({lane.name, device(lane.device).info().id, lane.work});

@@ -37,7 +37,9 @@ class Visit final : public Trial {
   std::shared_ptr<void>& kept(std::type_index key) override { return workshop_.kept[{point_.devices[0], key}]; }
 
   void mind_cache(Work const& work);
+  void take_samples(std::vector<Lane> const& lanes);
   void finish_queues();
+  void drain_queues();
   void reset();
   void record(Stopwatch& stopwatch);
 

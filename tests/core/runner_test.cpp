@@ -148,6 +148,23 @@ TEST_F(Running, ADriverErrorFailsOneCaseAndALostDeviceSkipsTheRest) {
   EXPECT_THAT(run("*:aligned"), ElementsAre(Ended(Status::failed, "injected"), Ended(Status::skipped, "was lost")));
 }
 
+TEST_F(Running, QueuedWorkEndsBeforeAnErrorFreesTheCasesOwnMemory) {
+  for (bool const in_reset : {false, true}) {
+    int when_freed = 0;
+    auto const fail = [&](Queue&) {
+      device->finishes = 0;
+      throw Error("made up");
+    };
+    auto const result = run([&](Trial& trial) {
+      Scope const memory(nullptr, [&](void*) { when_freed = device->finishes; });
+      if (in_reset) trial.before_each(fail);
+      trial.measure({}, fail);
+    });
+    EXPECT_THAT(result, Ended(Status::failed, "made up"));
+    EXPECT_GT(when_freed, 0) << in_reset;
+  }
+}
+
 TEST_F(Running, MemoryThatCannotBeHadIsASkip) {
   device->exhausted = {MemoryKind::pinned};
   axes = {{"size", "1000,1TiB"}, {"memory", "pageable,pinned"}};

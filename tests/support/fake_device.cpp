@@ -32,6 +32,7 @@ class FakeQueue final : public Queue {
   }
   void wait(Marker const& /*marker*/) override {}
   void finish() override {
+    ++device_.finishes;
     if (device_.lost) throw DriverError("finish", 700, "the context is lost");
   }
   Scope hold() override {

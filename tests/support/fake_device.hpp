@@ -36,6 +36,7 @@ class FakeDevice final : public Device {
   double timestamp_rate = 1;
   std::atomic<bool> lost = false;
   std::atomic<int> holds = 0;
+  std::atomic<int> finishes = 0;
   std::atomic<std::uint64_t> host_bytes = 0;  ///< allocated, and not pageable
 
  private:
