@@ -6,6 +6,7 @@
 #include <boost/compute/program.hpp>
 
 #include "device/drain.hpp"
+#include "host/pages.hpp"
 #include "queue.hpp"
 #include "text/quantity.hpp"
 
@@ -53,6 +54,8 @@ HostBuffers& OpenclDevice::host_buffers() {
 }
 
 Buffer OpenclDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
+  // A trial mapping throws where the runtime's own would fail.
+  if (quirks_.aborts_without_memory && info_.kind == DeviceKind::cpu) map_pages(size + size / 64);
   if (kind != MemoryKind::device) return host_buffers().allocate(kind, size);
   auto const buffer = std::make_shared<compute::buffer>(
       attempt("clCreateBuffer", [&] { return compute::buffer(context(), size, CL_MEM_READ_WRITE); }));

@@ -11,7 +11,8 @@ struct Quirks {
       : has_calls_of_1_2(platform == "Clover"),
         async_copy_aborts(platform == "Clover"),
         flush_runs_the_queue(platform == "Oclgrind"),
-        finish_ignores_flushed_work(platform == "rusticl") {}
+        finish_ignores_flushed_work(platform == "rusticl"),
+        aborts_without_memory(platform == "Portable Computing Language") {}
 
   /// Mesa's Clover states OpenCL 1.1, but has the later calls that Ferry makes.
   bool has_calls_of_1_2;
@@ -21,6 +22,8 @@ struct Quirks {
   bool flush_runs_the_queue;
   /// In Mesa 22, rusticl's clFinish waits only for work that it flushes itself.
   bool finish_ignores_flushed_work;
+  /// PoCL fails an assertion where the host refuses it a buffer, as under `ulimit -v`.
+  bool aborts_without_memory;
   /// NVIDIA's clEnqueueFillBuffer counts in 32 bits, and reports no error. No runtime's is used from here on.
   static constexpr std::uint64_t fill_limit = std::uint64_t{1} << 31U;
 };

@@ -24,11 +24,7 @@ Buffer Device::allocate(MemoryKind kind, std::uint64_t size) {
     throw OutOfMemory(fmt::format("a buffer of {} bytes is above the device's largest allocation, {} bytes ({})", size,
                                   limit, format_rough_size(limit)));
   }
-  if (on_host || info().kind != DeviceKind::gpu) {
-    require_host_room(size);
-    // PoCL aborts where an allocation fails, as under `ulimit -v`, so try a larger one first.
-    if (kind != MemoryKind::pageable) map_pages(size + size / 64);
-  }
+  if (on_host || info().kind != DeviceKind::gpu) require_host_room(size);
 
   auto buffer = kind == MemoryKind::pageable ? map_pages(size) : create_buffer(kind, size);
   if (on_host) {
