@@ -63,6 +63,9 @@ def guard(flags: str, unchanged: int, percent: int) -> None:
         rows = json.loads(Path("out").read_text())["comparison"]["rows"]
         caught = any(row["case"] == "upload:aligned" and row["change"] == "slower" for row in rows)
         failed[burden] += caught if burden else ended.code
+        for row in rows:
+            if row["change"] == "slower" and not burden:
+                print(f"False alarm: {row['case']} at {row['ratio']:.3f}.")
     print(f"False alarms: {failed[0]} in {unchanged}. With {percent}% more work, caught: {failed[percent]} in 10.")
 
 

@@ -84,8 +84,9 @@ std::string way_name(bool upload) { return upload ? "upload" : "download"; }
 
 void add_misaligned(Rig& rig) {
   auto const aligned = rig.timed({&rig.remote, &rig.other_remote, GiB}, rig.plain);
-  for (auto const& [from, to] : std::vector<std::pair<std::uint64_t, std::uint64_t>>{
-           {1, 0}, {2, 0}, {4, 0}, {7, 0}, {8, 0}, {12, 0}, {15, 0}, {0, 1}, {5, 11}, {4, 4}}) {
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> offsets{{0, 1}, {5, 11}, {4, 4}};
+  for (std::uint64_t from = 1; from < 16; ++from) offsets.emplace_back(from, 0);
+  for (auto const& [from, to] : offsets) {
     rig.add_row(fmt::format("device copy, 1 GiB, offsets {} and {}", from, to),
                 {&rig.remote, &rig.other_remote, GiB, from, to}, rig.plain, rig.tuned, "aligned", aligned);
   }
