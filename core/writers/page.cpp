@@ -22,21 +22,26 @@ constexpr std::size_t most_cards = 6;
 
 std::uint64_t size_of(Result const& result) { return axis_or<std::uint64_t>(result, "size", result.bytes.value_or(0)); }
 
+/// Those that are not empty.
+std::string join_given(std::vector<std::string> parts, std::string_view separator) {
+  std::erase(parts, "");
+  return fmt::to_string(fmt::join(parts, separator));
+}
+
 class Page {
  public:
   Page(Report const& report, RateUnit unit) : report_(report), unit_(unit) {}
 
   [[nodiscard]] Document opening() const {
     auto const& context = report_.context;
-    std::vector facts{context.host, context.date, context.ferry_version.empty() ? "" : "Ferry " + context.ferry_version,
-                      context.command};
-    std::erase(facts, "");
+    std::vector const facts{context.host, context.date,
+                            context.ferry_version.empty() ? "" : "Ferry " + context.ferry_version, context.command};
     Document document;
     for (auto const& own : group_by(measured_, [](Result const& result) { return result.device; })) {
       auto const* const device = find_device(report_, own[0]->device);
       document += {doc::Heading{device != nullptr ? describe(*device) : own[0]->device}, cards(own)};
     }
-    document.emplace_back(doc::Paragraph{fmt::to_string(fmt::join(facts, " · "))});
+    document.emplace_back(doc::Paragraph{join_given(facts, " · ")});
     return document;
   }
 
@@ -74,19 +79,17 @@ class Page {
       auto const& best = **std::ranges::max_element(
           group, {}, [](Result const* each) { return std::pair(size_of(*each), each->gb_per_s()); });
       auto const share = share_of_link(best, report_);
-      std::vector notes{format_spread(best), share ? format_percent(*share) + " of the link" : "",
-                        describe_axes(best.axes)};
-      std::erase(notes, "");
-      cards.cards.push_back({title(best).second, headline(best, unit_), fmt::to_string(fmt::join(notes, " · "))});
+      std::vector const notes{format_spread(best), share ? format_percent(*share) + " of the link" : "",
+                              describe_axes(best.axes)};
+      cards.cards.push_back({title(best).second, headline(best, unit_), join_given(notes, " · ")});
     }
     return cards;
   }
 
   [[nodiscard]] std::string series_name(Result const& result, Axes const& axes) const {
-    std::vector parts{report_.devices.size() > 1 ? result.device : "", describe_axes(axes),
-                      result.peer.empty() ? "" : "to " + result.peer};
-    std::erase(parts, "");
-    return fmt::to_string(fmt::join(parts, ", "));
+    return join_given({report_.devices.size() > 1 ? result.device : "", describe_axes(axes),
+                       result.peer.empty() ? "" : "to " + result.peer},
+                      ", ");
   }
 
   [[nodiscard]] Chart::Dot dot(Result const& result, std::string const& axis, bool as_rate) const {

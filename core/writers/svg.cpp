@@ -148,7 +148,7 @@ std::string render_svg(Chart const& chart) {
   svg += text("middle", (left + right) / 2, height - 6, chart.x.title) + text("end", left - 6, top - 14, chart.y.title);
   if (chart.level && y_of.shows(chart.level->first)) {
     auto const y = y_of(chart.level->first);
-    svg += line("level", left, y, right, y) + text("", left + 4, y + 12, chart.level->second);
+    svg += line("level", left, y, right, y) + text("", left + 4, y - 4, chart.level->second);
   }
   for (std::size_t i = 0; i < chart.series.size(); ++i) {
     svg += fmt::format("\n<g class=\"s{}\">{}</g>", i, draw_series(chart.series[i], x_of, y_of));
