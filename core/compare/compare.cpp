@@ -11,19 +11,15 @@
 namespace ferry {
 namespace {
 
-Results with_status(Results const& results, Status status) {
-  return filter(results, [&](Result const& result) { return result.status == status; });
-}
-
 double scale_of(Results const& runs) {
   return std::exp(mean_log_cost(runs).value_or(0) - mean_log_cost({runs[0]}).value_or(0));
 }
 
 /// Nothing where neither side has anything to say.
 std::optional<Row> judge(Match const& match, double threshold, std::size_t rows, double own_shift) {
-  auto const a = with_status(match.a, Status::ok);
-  auto const b = with_status(match.b, Status::ok);
-  auto const failed = with_status(match.b, Status::failed);
+  auto const a = results_with(match.a, Status::ok);
+  auto const b = results_with(match.b, Status::ok);
+  auto const failed = results_with(match.b, Status::failed);
   Row row{a.empty() ? nullptr : a[0], b.empty() ? nullptr : b[0]};
   if (!a.empty()) row.scale_a = scale_of(a);
   if (!b.empty()) row.scale_b = scale_of(b);

@@ -6,8 +6,8 @@
 
 #include <fmt/ranges.h>
 
+#include "device/identity.hpp"
 #include "plan/axis.hpp"
-#include "text/strings.hpp"
 
 namespace ferry {
 namespace {
@@ -24,8 +24,7 @@ std::vector<DeviceInfo const*> chosen_devices(Side const& side, char letter) {
   std::vector<DeviceInfo const*> chosen;
   std::vector<std::string> choices;
   for (auto const& [id, device] : measured) {
-    if (id == side.device || lower(device->name).find(lower(side.device)) != std::string::npos)
-      chosen.push_back(device);
+    if (side.device.empty() || answers_to(*device, side.device)) chosen.push_back(device);
     choices.push_back(fmt::format("{} ({})", id, device->name));
   }
   if (chosen.empty() && !side.device.empty()) refuse_choice(fmt::format("--{}-device", letter), side.device, choices);

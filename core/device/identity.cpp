@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "text/strings.hpp"
+
 namespace ferry {
 
 std::string format_uuid(std::span<std::byte const, 16> bytes) {
@@ -14,6 +16,17 @@ std::string format_uuid(std::span<std::byte const, 16> bytes) {
 
 std::string format_pci(unsigned domain, unsigned bus, unsigned device, unsigned function) {
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
+}
+
+bool same_hardware(DeviceInfo const& first, DeviceInfo const& second) {
+  if (first.backend == second.backend) return first.id == second.id;
+  if (!first.uuid.empty() && first.uuid == second.uuid) return true;
+  return !first.pci.empty() && first.pci == second.pci;
+}
+
+bool answers_to(DeviceInfo const& device, std::string_view name) {
+  auto const text = lower(name);
+  return !text.empty() && (lower(device.id) == text || lower(device.name).find(text) != std::string::npos);
 }
 
 }  // namespace ferry

@@ -4,10 +4,17 @@
 #include <span>
 #include <string>
 
+#include <ferry/device.hpp>
+
 namespace ferry {
 
 /// Backends spell these alike, so that one GPU is recognised through both. A UUID of zeros gives nothing.
 std::string format_uuid(std::span<std::byte const, 16> bytes);
 std::string format_pci(unsigned domain, unsigned bus, unsigned device, unsigned function);
+
+/// Whether two backends' devices are one GPU.
+bool same_hardware(DeviceInfo const& first, DeviceInfo const& second);
+/// Whether `name` is the device's id or part of its name, in any letter case. Nothing answers to an empty one.
+bool answers_to(DeviceInfo const& device, std::string_view name);
 
 }  // namespace ferry

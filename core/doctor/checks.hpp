@@ -8,6 +8,15 @@ namespace ferry::check {
 
 using Findings = std::vector<Finding>;
 
+/// For something that could not be judged.
+inline Finding unsettled(std::string code, std::string message, std::string advice) {
+  return {.code = std::move(code),
+          .severity = Severity::info,
+          .message = std::move(message),
+          .advice = std::move(advice),
+          .unsettled = true};
+}
+
 /// A large copy of pinned memory.
 bool shows_link(Result const& result);
 /// The fastest of those, or null.

@@ -1,12 +1,12 @@
 #include "doctor/doctor.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
 
+#include "device/identity.hpp"
 #include "doctor/checks.hpp"
-#include "text/strings.hpp"
-#include "topology/observe.hpp"
 #include "writers/wording.hpp"
 
 namespace ferry {
@@ -16,12 +16,6 @@ Verdict verdict_of(Finding const& finding) {
   if (finding.severity == Severity::fail) return Verdict::fail;
   if (finding.unsettled) return Verdict::unknown;
   return finding.severity == Severity::warn ? Verdict::warn : Verdict::pass;
-}
-
-bool is_named(DeviceInfo const& device, std::vector<std::string> const& names) {
-  return std::ranges::any_of(names, [&](std::string const& name) {
-    return name == device.id || lower(device.name).find(lower(name)) != std::string::npos;
-  });
 }
 
 void check_failures(Results const& failed, check::Findings& findings) {
@@ -75,7 +69,7 @@ void Doctor::add(Report const& report, std::string const& source) {
   std::vector<DeviceInfo const*> judged;
   for (auto const& device : report.devices) {
     // A node with a dead GPU must not pass on its CPU.
-    bool const asked_for = is_named(device, expected_.named_devices);
+    bool const asked_for = std::ranges::any_of(expected_.named_devices, std::bind_front(answers_to, std::cref(device)));
     bool const counts =
         device.kind != DeviceKind::cpu || asked_for || std::ranges::count(context.named_devices, device.id) != 0;
     auto const is_it = [&](DeviceInfo const& other) {
@@ -116,11 +110,8 @@ void Doctor::add(Report const& report, std::string const& source) {
                          .advice = "Run `ferry doctor` on that machine, and see dmesg there.",
                          .cost = 1});
   } else if (!report.complete && failed.empty()) {
-    findings_.push_back({.code = "not-measured",
-                         .severity = Severity::info,
-                         .message = "The run ended before all its cases had.",
-                         .advice = "Run it again, to its end.",
-                         .unsettled = true});
+    findings_.push_back(
+        check::unsettled("not-measured", "The run ended before all its cases had.", "Run it again, to its end."));
   }
   for (auto& finding : std::span(findings_).subspan(first_finding)) finding.host = name;
   // They are the same on every healthy node, and would bury the rest.

@@ -105,14 +105,6 @@ void check_rate(Result const& best, LinkSpeed link, DeviceInfo const& device, Fi
   findings.push_back(std::move(finding));
 }
 
-Finding unsettled(std::string code, std::string message, std::string advice) {
-  return {.code = std::move(code),
-          .severity = Severity::info,
-          .message = std::move(message),
-          .advice = std::move(advice),
-          .unsettled = true};
-}
-
 }  // namespace
 
 bool shows_link(Result const& result) {

@@ -103,9 +103,10 @@ void census(std::map<std::string, Doctor::Host> const& hosts, Expectations const
                           name, "", 1});
     } else if (!host.has_patient && !host.troubled) {
       findings.push_back(
-          {host.gpus.empty() ? "no-gpu" : "not-measured", Severity::info,
-           host.gpus.empty() ? "No GPU was found, so there is none to judge." : "No device was measured.",
-           "`ferry devices` says why. To judge a CPU device, name it with --device.", name, "", 0, true});
+          unsettled(host.gpus.empty() ? "no-gpu" : "not-measured",
+                    host.gpus.empty() ? "No GPU was found, so there is none to judge." : "No device was measured.",
+                    "`ferry devices` says why. To judge a CPU device, name it with --device."));
+      findings.back().host = name;
     }
   }
 }

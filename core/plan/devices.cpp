@@ -4,9 +4,9 @@
 
 #include <fmt/ranges.h>
 
+#include "device/identity.hpp"
 #include "text/names.hpp"
 #include "text/strings.hpp"
-#include "topology/observe.hpp"
 
 namespace ferry {
 namespace {
@@ -28,9 +28,7 @@ Devices matching(Devices const& devices, std::string const& selector) {
     });
     return fit.empty() ? fit : Devices{best_of(fit)};
   }
-  return those(devices, [&](DeviceInfo const& info) {
-    return info.id == text || (!text.empty() && lower(info.name).find(text) != std::string::npos);
-  });
+  return those(devices, [&](DeviceInfo const& info) { return answers_to(info, text); });
 }
 
 [[noreturn]] void refuse(std::string message, Discovery const& found) {

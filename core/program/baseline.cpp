@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "program/console.hpp"
-#include "readers/input.hpp"
+#include "program/inputs.hpp"
 #include "writers/comparison.hpp"
 
 namespace ferry {
@@ -34,24 +34,14 @@ int Criteria::exit_code(Comparison const& comparison, std::string const& program
 }
 
 Flags Baseline::flags() {
-  auto flags = criteria_.flags();
-  for (auto& flag : flags) {
-    flag.take = [this, take = flag.take](std::string const& text) {
-      criteria_given_ = true;
-      take(text);
-    };
-  }
   return Flags{{"baseline", "FILE|DIR", "compare with earlier runs, and fail if something is slower or gone",
                 [this](std::string const& path) { paths_.push_back(path); }}} +
-         flags;
+         watched(criteria_.flags(), [this](Flag const&, std::string const&) { criteria_given_ = true; });
 }
 
 void Baseline::load(Outputs const& outputs) {
   if (criteria_given_ && paths_.empty()) throw UsageError("--threshold and --fail-on need a --baseline");
-  for (auto const& path : paths_) {
-    for (auto const& file : files_at(path)) outputs.protect(file);
-    std::ranges::move(read_all(path), std::back_inserter(runs_));
-  }
+  runs_ = read_inputs(paths_, outputs);
   for (auto& run : runs_) {
     std::erase_if(run.results,
                   [&](Result const& result) { return !is_selected(options_.selection.cases, result.name); });
@@ -75,6 +65,7 @@ void Baseline::confirm(Session& session) {
       if (row.estimate.change != Change::slower) continue;
       suspects.insert(static_cast<std::size_t>(row.b - session.report().results.data()));
     }
+    if (suspects.empty()) return;
     suspects_ = std::max(suspects_, suspects.size());
     session.measure_again(suspects);
   }

@@ -1,7 +1,7 @@
 #include "program/baseline.hpp"
 #include "program/commands.hpp"
 #include "program/console.hpp"
-#include "readers/input.hpp"
+#include "program/inputs.hpp"
 
 namespace ferry {
 
@@ -23,19 +23,15 @@ int compare_command(Invocation const& invocation, Group const& group) {
   if (paths->size() != 2 && (paths->size() != 1 || a.device.empty() || b.device.empty())) {
     throw UsageError("two sides are needed, A and B: each a result file, or a folder of them");
   }
-  for (auto const& path : *paths) {
-    for (auto const& file : files_at(path)) outputs.protect(file);
-  }
 
-  auto const first = read_all(paths->front());
+  auto const first = read_inputs({paths->front()}, outputs);
   bool const same = paths->front() == paths->back();
-  auto const second = same ? std::vector<Report>{} : read_all(paths->back());
+  auto const second = same ? std::vector<Report>{} : read_inputs({paths->back()}, outputs);
   a.runs = first;
   b.runs = same ? first : second;
   auto const comparison = compare(a, b, criteria.threshold, group);
-  auto const written =
-      outputs.deliver([&](Style const& style) { return render(comparison, nullptr, style); }, exit_code::ok);
-  return written == exit_code::ok ? criteria.exit_code(comparison, invocation.program) : written;
+  bool const written = outputs.deliver([&](Style const& style) { return render(comparison, nullptr, style); });
+  return written ? criteria.exit_code(comparison, invocation.program) : exit_code::failed;
 }
 
 }  // namespace ferry

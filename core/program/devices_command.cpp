@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "device/identity.hpp"
 #include "program/commands.hpp"
 #include "program/console.hpp"
 #include "topology/observe.hpp"
@@ -80,7 +81,8 @@ int devices_command(Invocation const& invocation, std::vector<Backend> const& ba
     if (style.format == Format::json) return as_json(inventory);
     return ferry::render(as_document(inventory), style);
   };
-  return outputs.deliver(render, inventory.devices.empty() ? exit_code::nothing : exit_code::ok);
+  if (!outputs.deliver(render)) return exit_code::failed;
+  return inventory.devices.empty() ? exit_code::nothing : exit_code::ok;
 }
 
 }  // namespace ferry

@@ -1,10 +1,14 @@
 #include <algorithm>
+#include <functional>
 
+#include <fmt/ranges.h>
+
+#include "device/identity.hpp"
 #include "doctor/checks.hpp"
 #include "program/commands.hpp"
 #include "program/console.hpp"
 #include "program/doctor_options.hpp"
-#include "readers/input.hpp"
+#include "program/inputs.hpp"
 #include "text/strings.hpp"
 #include "topology/observe.hpp"
 #include "topology/sysfs.hpp"
@@ -19,26 +23,32 @@ Diagnosis diagnose(Report const& report, Expectations const& expected) {
 }
 
 int judge_files(Arguments const& paths, DoctorOptions& options, std::string const& program) {
-  for (auto const& list : options.run.devices.devices) {
-    for (auto const& name : split(list, ',')) {
-      if (name != "all") options.expected.named_devices.push_back(name);
-    }
-  }
+  for (auto const& flag : options.for_measuring)
+    note(fmt::format("{}: {} has no effect on saved results", program, flag));
+  auto& named = options.expected.named_devices;
+  for (auto const& list : options.run.devices.devices) std::ranges::copy(split(list, ','), std::back_inserter(named));
+  if (std::ranges::count(named, "all", lower) != 0) named.clear();
+
   Doctor doctor(options.expected);
+  auto unmatched = named;
+  std::set<std::string> choices;
   std::size_t runs = 0;
   Report last;
-  for (auto const& path : paths) {
-    for (auto const& file : files_at(path)) {
-      options.outputs.protect(file);
-      for (auto& report : read_reports(file)) {
-        doctor.add(report, file == "-" ? "standard input" : file);
-        last = std::move(report);
-        ++runs;
-      }
+  read_inputs(paths, options.outputs, [&](std::string const& file, Report run) {
+    for (auto const& device : run.devices) {
+      std::erase_if(unmatched, std::bind_front(answers_to, device));
+      choices.insert(device.id + "  " + device.name);
     }
+    doctor.add(run, file == "-" ? "standard input" : file);
+    last = std::move(run);
+    ++runs;
+  });
+  // Where no run has a device at all, the findings say why.
+  if (!unmatched.empty() && !choices.empty()) {
+    throw NoDevice(
+        fmt::format("no saved device matches '{}'; choose from:\n{}", unmatched[0], fmt::join(choices, "\n")));
   }
-  auto const diagnosis = doctor.diagnose();
-  return options.deliver(diagnosis, runs == 1 ? &last : nullptr, program);
+  return options.deliver(doctor.diagnose(), runs == 1 ? &last : nullptr, program);
 }
 
 /// The readings behind each finding that one disturbed moment could have caused.

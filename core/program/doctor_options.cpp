@@ -25,7 +25,9 @@ Flags DoctorOptions::flags() {
                      if (name != "fail" && name != "warn") refuse_choice("verdict", name, {"fail", "warn"});
                      strict = name == "warn";
                    }}};
-  auto flags = own + device_flags(run) + sampling_flags(run);
+  auto flags = own + watched(device_flags(run) + sampling_flags(run), [this](Flag const& flag, Text) {
+                 if (flag.name != "device") for_measuring.insert("--" + flag.name);
+               });
   std::ranges::find(flags, "device", &Flag::name)->help = "an id (cuda:0) or part of a name; by default every GPU";
   std::ranges::find(flags, "max-time", &Flag::name)->help = "or after this much sampling for a result (0.1)";
   return flags;
@@ -44,9 +46,8 @@ int DoctorOptions::exit_code(Diagnosis const& diagnosis, std::string const& prog
 }
 
 int DoctorOptions::deliver(Diagnosis const& diagnosis, Report const* run, std::string const& program) const {
-  auto const written =
-      outputs.deliver([&](Style const& style) { return render(diagnosis, run, style); }, exit_code::ok);
-  return written == exit_code::ok ? exit_code(diagnosis, program) : written;
+  bool const written = outputs.deliver([&](Style const& style) { return render(diagnosis, run, style); });
+  return written ? exit_code(diagnosis, program) : exit_code::failed;
 }
 
 }  // namespace ferry

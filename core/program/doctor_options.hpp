@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "doctor/doctor.hpp"
 #include "program/outputs.hpp"
 #include "program/run_options.hpp"
@@ -10,7 +12,8 @@ namespace ferry {
 struct DoctorOptions {
   RunOptions run{.devices = {.every_gpu = true}, .sampling = {.max_time = Seconds(0.1), .bind = true}};
   Expectations expected{};
-  bool strict = false;  ///< a warning fails
+  bool strict = false;                    ///< a warning fails
+  std::set<std::string> for_measuring{};  ///< the given flags that mean nothing to saved results
   Outputs outputs{{Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::prometheus}};
 
   /// All but those of `outputs`. They refer to this object.

@@ -63,6 +63,16 @@ Flags operator+(Flags first, Flags const& second) {
   return first;
 }
 
+Flags watched(Flags flags, std::function<void(Flag const&, std::string const& value)> const& watch) {
+  for (auto& flag : flags) {
+    flag.take = [watch, plain = flag](std::string const& value) {
+      plain.take(value);
+      watch(plain, value);
+    };
+  }
+  return flags;
+}
+
 std::optional<Arguments> parse_arguments(Arguments const& arguments, Syntax const& syntax) {
   auto const flags = syntax.flags + Flags{{"help", "", "show this", {}}, {"version", "", "show the version", {}}};
   auto const options = parse(arguments, flags);

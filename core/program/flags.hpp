@@ -19,6 +19,8 @@ struct Flag {
 using Flags = std::vector<Flag>;
 
 Flags operator+(Flags first, Flags const& second);
+/// The same flags, each of which also tells `watch` when it is given.
+Flags watched(Flags flags, std::function<void(Flag const&, std::string const& value)> const& watch);
 
 struct Syntax {
   std::string program;

@@ -113,9 +113,9 @@ bool Outputs::show(Render const& render) const {
   return reported([&] { print(render({style_.format, style_.unit, wants_colour(STDOUT_FILENO)})); });
 }
 
-int Outputs::deliver(Render const& render, int code) const {
+bool Outputs::deliver(Render const& render) const {
   bool const saved = save(render);
-  return show(render) && saved ? code : exit_code::failed;
+  return show(render) && saved;
 }
 
 }  // namespace ferry

@@ -30,8 +30,8 @@ class Outputs {
   [[nodiscard]] bool save(Render const& render) const;
   /// The same for standard output.
   [[nodiscard]] bool show(Render const& render) const;
-  /// Both. Returns `code`, or that of a failure if something could not be written.
-  [[nodiscard]] int deliver(Render const& render, int code) const;
+  /// Both.
+  [[nodiscard]] bool deliver(Render const& render) const;
 
  private:
   [[nodiscard]] std::vector<std::string> format_names() const;

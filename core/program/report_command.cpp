@@ -1,6 +1,6 @@
 #include "program/commands.hpp"
 #include "program/console.hpp"
-#include "readers/input.hpp"
+#include "program/inputs.hpp"
 #include "results/merge.hpp"
 
 namespace ferry {
@@ -17,14 +17,9 @@ int report_command(Invocation const& invocation) {
   if (paths->empty()) throw UsageError("a result file is needed; `ferry run --output FILE.json` saves one");
 
   std::vector<std::pair<std::string, Report>> runs;
-  for (auto const& path : *paths) {
-    for (auto const& file : files_at(path)) {
-      outputs.protect(file);
-      for (auto& run : read_reports(file)) runs.emplace_back(file, std::move(run));
-    }
-  }
+  read_inputs(*paths, outputs, [&](std::string const& file, Report run) { runs.emplace_back(file, std::move(run)); });
   auto const report = merge(std::move(runs));
-  return outputs.deliver([&](Style const& style) { return render(report, style); }, exit_code::ok);
+  return outputs.deliver([&](Style const& style) { return render(report, style); }) ? exit_code::ok : exit_code::failed;
 }
 
 }  // namespace ferry

@@ -111,10 +111,4 @@ std::vector<std::string> files_at(std::string const& path) {
   return files;
 }
 
-std::vector<Report> read_all(std::string const& path) {
-  std::vector<Report> runs;
-  for (auto const& file : files_at(path)) std::ranges::move(read_reports(file), std::back_inserter(runs));
-  return runs;
-}
-
 }  // namespace ferry

@@ -17,7 +17,4 @@ std::vector<Report> parse_reports(std::string bytes);
 /// A file itself, or a folder's result files in the order of their names. Throws UsageError if there is none.
 std::vector<std::string> files_at(std::string const& path);
 
-/// The runs in all of those.
-std::vector<Report> read_all(std::string const& path);
-
 }  // namespace ferry

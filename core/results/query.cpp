@@ -6,12 +6,14 @@
 
 namespace ferry {
 
+Results results_with(Results results, Status status) {
+  return filter(std::move(results), [&](Result const& result) { return result.status == status; });
+}
+
 Results results_with(Report const& report, Status status) {
-  Results results;
-  for (auto const& result : report.results) {
-    if (result.status == status) results.push_back(&result);
-  }
-  return results;
+  Results all(report.results.size());
+  std::ranges::transform(report.results, all.begin(), [](Result const& result) { return &result; });
+  return results_with(std::move(all), status);
 }
 
 Axes without(Axes axes, std::string_view name) {

@@ -28,6 +28,7 @@ Results filter(Results results, Predicate wanted) {
   return results;
 }
 
+Results results_with(Results results, Status status);
 Results results_with(Report const& report, Status status);
 
 /// A copy without the named axis.

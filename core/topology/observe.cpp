@@ -58,12 +58,6 @@ void observe(Device& device, DeviceInfo& facts) {
   }
 }
 
-bool same_hardware(DeviceInfo const& first, DeviceInfo const& second) {
-  if (first.backend == second.backend) return first.id == second.id;
-  if (!first.uuid.empty() && first.uuid == second.uuid) return true;
-  return !first.pci.empty() && first.pci == second.pci;
-}
-
 std::vector<BusGpu> unseen_gpus(std::vector<BusGpu> on_bus, std::vector<DeviceInfo> const& seen) {
   std::erase_if(on_bus, [&](BusGpu const& gpu) { return std::ranges::count(seen, gpu.pci, &DeviceInfo::pci) != 0; });
   for (auto const& device : seen) {

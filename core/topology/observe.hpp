@@ -8,9 +8,6 @@ namespace ferry {
 /// processes. Of two readings it keeps the faster link and the worse of the rest. A device that fails adds no error.
 void observe(Device& device, DeviceInfo& facts);
 
-/// Whether two backends' devices are one GPU.
-bool same_hardware(DeviceInfo const& first, DeviceInfo const& second);
-
 /// Those GPUs on the bus that are none of `seen`. A GPU whose backend gives no address stands for one of its vendor.
 std::vector<BusGpu> unseen_gpus(std::vector<BusGpu> on_bus, std::vector<DeviceInfo> const& seen);
 

@@ -1,3 +1,4 @@
+#include "device/identity.hpp"
 #include "support/folder.hpp"
 #include "support/matchers.hpp"
 #include "topology/numa.hpp"

@@ -90,6 +90,18 @@ TEST_F(Judging, TheDoctorAnswersPastedOutput) {
   EXPECT_THAT(sh("ferry doctor pasted.txt --link gen4x16 --device cuda:0"), Exits(0));
 }
 
+TEST_F(Judging, SavedDevicesAreNamedAsLiveOnesAre) {
+  save("a.json", {measured("upload:aligned", 25)});
+  std::string const doctor = "ferry doctor a.json --link gen4x16 ";
+  for (std::string const name : {"CUDA:0", "made-up"}) {
+    EXPECT_THAT(sh(doctor + "--device " += name), Exits(0));
+    EXPECT_THAT(sh("ferry compare a.json a.json --a-device " + name), Exits(0));
+  }
+  EXPECT_THAT(sh(doctor + "--device ALL"), Exits(0));
+  EXPECT_THAT(sh(doctor + "--device cuda:0,cuda:7"), Exits(3, "'cuda:7'; choose from:\n  cuda:0  Made-up GPU"));
+  EXPECT_THAT(sh(doctor + "--backend opencl"), Exits(0, "--backend has no effect"));
+}
+
 TEST_F(Judging, GbenchHasARowForEachRepetitionAndNoBackend) {
   save("a.json", {measured("upload:aligned", 50, 4096)});
   auto const rows = sh("ferry report a.json --format gbench").json()["benchmarks"];

@@ -29,13 +29,9 @@ struct Options {
 /// Only the leading rank writes the report, so only it needs the output files to be writable.
 int parse(Arguments const& arguments, bool leading, Options& options) {
   using Text = std::string const&;
-  auto flags = options.doctor.flags();
-  for (auto& flag : flags) {
-    flag.take = [&options, old = flag](Text text) {
-      old.take(text);
-      options.passed_on.push_back("--" + old.name + (old.value.empty() ? "" : "=" + text));
-    };
-  }
+  auto const flags = watched(options.doctor.flags(), [&](Flag const& flag, Text text) {
+    options.passed_on.push_back("--" + flag.name + (flag.value.empty() ? "" : "=" + text));
+  });
   auto writing = options.doctor.outputs.flags();
   for (auto& flag : writing) {
     if (!leading) flag.take = [](Text) {};
