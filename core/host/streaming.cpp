@@ -51,6 +51,11 @@ void streaming_copy(std::byte* target, std::byte const* source, std::size_t size
   auto done = std::min(size, -reinterpret_cast<std::uintptr_t>(target) % line);
   std::memcpy(target, source, done);
   for (; size - done >= stride; done += stride) stream(target + done, source + done);
+  // From an unaligned start nearly a whole stride is left, which must not stay in the cache either.
+  for (auto const end = done + (size - done) / line * line; done < end; done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                     _mm_loadu_si128(reinterpret_cast<__m128i const*>(source + done)));
+  }
   std::memcpy(target + done, source + done, size - done);
   _mm_sfence();
 }
