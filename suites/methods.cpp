@@ -41,7 +41,7 @@ Ends take_ends(Trial& trial, Direction direction, std::uint64_t size, std::uint6
 }
 
 Transfer& transfer_of(Trial& trial) {
-  return trial.keep([&] { return Transfer(trial.device().shared_from_this()); });
+  return trial.keep([&] { return Transfer(trial.device().shared_from_this()); }, Trial::Lifetime::run);
 }
 
 Operation noting_route(Trial& trial, std::function<Route(Queue&)> copy) {

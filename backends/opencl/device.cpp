@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <boost/compute/platform.hpp>
-#include <boost/compute/program.hpp>
 
 #include "device/drain.hpp"
 #include "host/pages.hpp"
@@ -73,18 +72,9 @@ Kernel const& OpenclDevice::kernel(std::string const& name) {
   std::scoped_lock const lock(mutex_);
   if (auto const found = kernels_.find(name); found != kernels_.end()) return found->second;
   if (program_.get() == nullptr) {
-    auto program = attempt("clCreateProgramWithSource",
-                           [&] { return compute::program::create_with_source(kernel_source, context()); });
-    auto* const id = device_.id();
-    auto const options = std::string(supports(Feature::textures) ? "-DWITH_TEXTURES " : "") +
-                         (supports(Feature::async_shared) ? "-DWITH_ASYNC" : "");
-    auto const status = clBuildProgram(program, 1, &id, options.c_str(), nullptr, nullptr);
-    if (status == CL_COMPILER_NOT_AVAILABLE) throw Unsupported("this OpenCL runtime has no compiler");
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
-      throw Error("the kernels did not compile: " + program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_));
-    }
-    check(status, "clBuildProgram");
-    program_ = std::move(program);
+    program_ = build(*this, kernel_source,
+                     std::string(supports(Feature::textures) ? "-DWITH_TEXTURES " : "") +
+                         (supports(Feature::async_shared) ? "-DWITH_ASYNC" : ""));
   }
 
   cl_int status = CL_SUCCESS;

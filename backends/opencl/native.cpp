@@ -30,6 +30,21 @@ std::unique_ptr<Queue> adopt(Device& device, compute::command_queue const& queue
 
 compute::command_queue& command_queue(Queue& queue) { return as<OpenclQueue>(queue).handle(); }
 
+compute::program build(Device& device, std::string const& source, std::string const& options) {
+  auto& own = as<OpenclDevice>(device);
+  auto program =
+      attempt("clCreateProgramWithSource", [&] { return compute::program::create_with_source(source, own.context()); });
+  auto* const id = own.handle().id();
+  auto const status = clBuildProgram(program, 1, &id, options.c_str(), nullptr, nullptr);
+  if (status == CL_COMPILER_NOT_AVAILABLE) throw Unsupported("this OpenCL runtime has no compiler");
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw Error("the kernels did not compile: " +
+                program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, own.handle()));
+  }
+  check(status, "clBuildProgram");
+  return program;
+}
+
 View view(compute::buffer const& buffer) {
   return {buffer.get(), 0, attempt("clGetMemObjectInfo", [&] { return buffer.size(); }), MemoryKind::device};
 }

@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <span>
 
-namespace ferry {
+#include <ferry/trial.hpp>
 
-/// No payload byte has this value, so every byte that a copy misses shows. As a float it is a NaN.
-inline constexpr std::byte poison{0xFF};
+namespace ferry {
 
 /// The finaliser of SplitMix64: neighbouring inputs give unrelated outputs.
 constexpr std::uint64_t scramble(std::uint64_t value) {

@@ -34,7 +34,9 @@ class Visit final : public Trial {
   [[nodiscard]] Device& device_at(std::size_t index) const override;
   Queue& queue_at(std::size_t device) override { return workshop_.queue(device_at(device)); }
   View take(Role role, MemoryKind kind, std::uint64_t size, std::uint64_t offset, std::size_t device) override;
-  std::shared_ptr<void>& kept(std::type_index key) override { return workshop_.kept[{point_.devices[0], key}]; }
+  std::shared_ptr<void>& kept(std::type_index key, Lifetime lifetime) override {
+    return lifetime == Lifetime::run ? workshop_.kept[{point_.devices[0], key}] : series_.kept[key];
+  }
 
   void mind_cache(Work const& work);
   void take_samples(std::vector<Lane> const& lanes);

@@ -10,9 +10,7 @@ kernel void saxpy(float a, global float const* x, global float* y) {
 
 ferry::Operation saxpy_opencl(ferry::Trial& trial, float a, Floats const& x, Floats const& y) {
   namespace opencl = ferry::opencl;
-  auto& kernel = trial.keep([&] {  // compiled once for each device
-    return boost::compute::program::build_with_source(source, opencl::context(trial.device())).create_kernel("saxpy");
-  });
+  auto& kernel = trial.keep([&] { return opencl::build(trial.device(), source).create_kernel("saxpy"); });
   // A kernel doesn't keep its arguments alive, so the operation does.
   std::pair const buffers(opencl::buffer(x.device()), opencl::buffer(y.device()));
   kernel.set_args(a, buffers.first, buffers.second);

@@ -41,6 +41,11 @@ TEST_F(Opencl, RefusesAQueueOfAnotherContext) {
   EXPECT_THAT([&] { opencl::adopt(*listed, native); }, Refuses("another device or context"));
 }
 
+TEST_F(Opencl, AKernelThatDoesNotCompileGivesTheCompilersWords) {
+  EXPECT_THAT([&] { opencl::build(*listed, "kernel void k(global int* out) { *out = VALUE; }", "-DVALUE=nonesuch"); },
+              Refuses<Error>("nonesuch"));
+}
+
 TEST_F(Opencl, AnErrorNamesTheOperationAndTheStatus) {
   EXPECT_THAT([] { opencl::check(CL_INVALID_VALUE, "clFoo"); },
               Refuses<DriverError>("clFoo failed: Invalid Value (-30)"));

@@ -45,6 +45,13 @@ TEST(Array, ChecksNameTheFirstWrongElement) {
   EXPECT_THAT(copy_floats(near, 1e-4F), IsVerified());
   EXPECT_THAT(copy_floats(near, 0.1F), Ended(Status::failed, "element 37"));
   EXPECT_THAT(copy_floats(near, NAN), Ended(Status::failed, "found nan"));
+  auto const unwritten = [](Trial& trial) {
+    auto const out = Array<int>::output(trial, 3);
+    trial.measure({}, [](Queue&) {});
+    out.expect_equal([](auto) { return 0; });
+  };
+  EXPECT_THAT(run_fake({.cases = {{"idle", unwritten}}}, {std::make_shared<FakeDevice>()}, {}, {.iterations = 1}),
+              ElementsAre(Ended(Status::failed, "found -1 (never written?)")));
   EXPECT_THAT(copy_floats(exact, 1, Check::none), AllOf(Field(&Result::status, Status::ok), Not(IsVerified())));
   EXPECT_THAT(copy_floats([](auto const&, auto const&) {}, 0), Not(IsVerified()));
 }

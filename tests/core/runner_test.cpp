@@ -165,6 +165,20 @@ TEST_F(Running, QueuedWorkEndsBeforeAnErrorFreesTheCasesOwnMemory) {
   }
 }
 
+TEST_F(Running, WhatIsKeptServesOneResultUnlessItIsForTheRun) {
+  std::vector<std::uint64_t> for_result;
+  std::vector<std::uint64_t> for_run;
+  auto const test = [&](Trial& trial) {
+    auto const tile = trial.number("tile");
+    EXPECT_EQ(trial.keep([&] { return for_result.emplace_back(tile); }), tile);
+    trial.keep([&] { return for_run.emplace_back(tile); }, Trial::Lifetime::run);
+    trial.measure({}, [](Queue&) {});
+  };
+  run_fake({.cases = {{"own", test, {Axis::count("tile", "8,16")}}}}, {device}, {}, sampling);
+  EXPECT_THAT(for_result, ElementsAre(8, 16));
+  EXPECT_THAT(for_run, ElementsAre(8));
+}
+
 TEST_F(Running, MemoryThatCannotBeHadIsASkip) {
   device->exhausted = {MemoryKind::pinned};
   axes = {{"size", "1000,1TiB"}, {"memory", "pageable,pinned"}};

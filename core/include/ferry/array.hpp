@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -100,6 +101,8 @@ class Array {
         message.precision(sizeof(T) > 4 ? 17 : 9);
         message << "wrong data at element " << i << " of " << size();
         if constexpr (std::is_arithmetic_v<T>) message << ": expected " << +reference(i) << ", found " << +found[i];
+        auto const bytes = std::as_bytes(found.host().subspan(i, 1));
+        if (std::ranges::count(bytes, poison) == std::ssize(bytes)) message << " (never written?)";
         throw WrongData(message.str());
       }
     });

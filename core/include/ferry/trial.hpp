@@ -13,6 +13,9 @@
 
 namespace ferry {
 
+/// Fills a destination before a checked sample. No payload byte has this value, and as a float it is a NaN.
+inline constexpr std::byte poison{0xFF};
+
 /// What an operation does.
 struct Work {
   /// Payload moved in one step, counted once. Zero makes the result a latency.
@@ -73,12 +76,16 @@ class Trial {
     return take(Role::scratch, kind, size, offset, device);
   }
 
-  /// Calls `make` once a device and run, and keeps what it returns, for what is slow to set up. Each lambda in the
-  /// source has its own entry.
+  enum class Lifetime {
+    result,  ///< the repetitions of one result
+    run,     ///< all results on one device, so it must not depend on an axis
+  };
+  /// Calls `make` once and keeps what it returns, for what is slow to set up. Each lambda in the source has its own
+  /// entry.
   template <typename Make>
-  auto& keep(Make make) {
+  auto& keep(Make make, Lifetime lifetime = Lifetime::result) {
     using Kept = std::invoke_result_t<Make>;
-    auto& entry = kept(typeid(Make));
+    auto& entry = kept(typeid(Make), lifetime);
     if (!entry) entry = std::shared_ptr<Kept>(new Kept(make()));  // NOLINT(modernize-make-shared): Kept needn't move
     return *static_cast<Kept*>(entry.get());
   }
@@ -110,7 +117,7 @@ class Trial {
   [[nodiscard]] virtual Device& device_at(std::size_t index) const = 0;
   virtual Queue& queue_at(std::size_t device) = 0;
   virtual View take(Role role, MemoryKind kind, std::uint64_t size, std::uint64_t offset, std::size_t device) = 0;
-  virtual std::shared_ptr<void>& kept(std::type_index key) = 0;
+  virtual std::shared_ptr<void>& kept(std::type_index key, Lifetime lifetime) = 0;
 };
 
 }  // namespace ferry

@@ -6,10 +6,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include <boost/compute/buffer.hpp>
 #include <boost/compute/command_queue.hpp>
+#include <boost/compute/program.hpp>
 
 #include <ferry/device.hpp>
 
@@ -28,6 +30,9 @@ boost::compute::command_queue& command_queue(Queue& queue);
 View view(boost::compute::buffer const& buffer);
 /// The view's bytes as a buffer for a kernel. Its offset must suit a sub-buffer, as a multiple of 4096 does.
 boost::compute::buffer buffer(View view);
+
+/// Compiles OpenCL C for the device. Throws Error with the compiler's messages, or Unsupported if there is no compiler.
+boost::compute::program build(Device& device, std::string const& source, std::string const& options = {});
 
 /// Throws DriverError, or OutOfMemory, unless `status` is success.
 void check(cl_int status, std::string_view operation);
