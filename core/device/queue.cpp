@@ -24,7 +24,8 @@ void require_device_end(View source, View target) {
 void require_copyable(View source, View target) {
   require_device_end(source, target);
   if (source.size != target.size) {
-    throw UsageError(fmt::format("can't copy {} bytes into a view of {} bytes", source.size, target.size));
+    throw UsageError(
+        fmt::format("can't copy {} bytes into a view of {} bytes; slice the larger one", source.size, target.size));
   }
   require_apart(source, target);
 }

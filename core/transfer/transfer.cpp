@@ -1,6 +1,7 @@
 // Chooses the way for each copy.
 
 #include <algorithm>
+#include <array>
 
 #include "device/copy_rules.hpp"
 #include "host/limits.hpp"
@@ -41,6 +42,11 @@ Survey survey(View source, View target, std::span<Piece const> pieces) {
 }
 
 }  // namespace
+
+std::string_view to_string(Route route) {
+  return std::to_array({"plain", "staged", "split", "kernel", "packed", "fallback"})
+      .at(static_cast<std::size_t>(route));
+}
 
 Tuning tuning_for(DeviceInfo const& device, TransferOptions const& options) {
   Tuning tuning;

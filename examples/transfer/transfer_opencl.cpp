@@ -23,10 +23,11 @@ int main() try {
   // Many pieces in one call: here the two halves change places on the way up, and again on the way down.
   auto const half = buffer.size() / 2;
   std::vector<ferry::Piece> const pieces{{.source = 0, .target = half, .size = half}, {half, 0, half}};
-  transfer.copy(*queue, ferry::host_view(data), ferry::opencl::view(buffer), pieces);
+  auto const route = transfer.copy(*queue, ferry::host_view(data), ferry::opencl::view(buffer), pieces);
   transfer.copy(*queue, ferry::opencl::view(buffer), ferry::host_view(back), pieces);
   queue->finish();
 
+  std::cout << "The route was " << to_string(route) << '\n';
   std::cout << (back == data ? "64 MiB went there and back\n" : "the data changed\n");
   return back == data ? 0 : 1;
 } catch (std::exception const& error) {

@@ -18,6 +18,8 @@ enum class Route {
   fallback,  ///< the driver's own call, because there was no memory for a faster way
 };
 
+std::string_view to_string(Route route);
+
 struct TransferOptions {
   /// The most threads that copy, the caller's included. 0 chooses, within the affinity and the cgroup quota.
   unsigned threads = 0;
@@ -46,7 +48,8 @@ class Transfer {
   explicit Transfer(std::shared_ptr<Device> device, TransferOptions const& options = {});
 
   Route copy(Queue& queue, View source, View target);
-  /// Pieces have any size, order and alignment. Their targets must not overlap each other, or a source.
+  /// Pieces have any size, order and alignment. Their targets must not overlap each other or a source; that is not
+  /// checked.
   Route copy(Queue& queue, View source, View target, std::span<Piece const> pieces);
   Route copy(Queue& queue, View source, View target, Rect const& rect);
 
