@@ -8,6 +8,7 @@
 #include <fmt/chrono.h>
 
 #include "program/console.hpp"
+#include "program/crash_note.hpp"
 #include "results/query.hpp"
 #include "topology/observe.hpp"
 
@@ -60,7 +61,15 @@ Session::Session(Invocation const& invocation, RunOptions const& options, Output
                          if (lock && current_) progress_.offer(report_.results.size(), planned_, describe(*current_));
                        }}),
       backends_(std::move(backends)),
-      runner_(options.sampling, pulse_) {}
+      runner_(options.sampling, pulse_) {
+  turn_to(std::nullopt);
+}
+
+void Session::turn_to(std::optional<Result> result) {
+  std::scoped_lock const lock(mutex_);
+  current_ = std::move(result);
+  note_on_crash(program_ + ": crashed " + (current_ ? "in " + describe(*current_) : "outside any case"));
+}
 
 Render Session::renderer() const {
   return [this](Style const& style) { return render_(report_, style); };
@@ -101,12 +110,12 @@ void Session::observe_devices() {
 
 void Session::run(Batch batch, std::function<void(std::size_t, Result)> const& keep) {
   auto const starting = [&](Result const& result) {
-    edit([&](Report&) { current_ = {result.name, result.device, result.peer, result.axes, result.clock}; });
+    turn_to(Result{result.name, result.device, result.peer, result.axes, result.clock});
   };
   auto const finished = [&](std::size_t place, Result result) {
     std::scoped_lock const lock(mutex_);
     keep(place, std::move(result));
-    current_.reset();
+    turn_to(std::nullopt);
   };
   runner_.run(std::move(batch), {starting, finished});
   update_files();

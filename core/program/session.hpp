@@ -45,6 +45,7 @@ class Session {
 
  private:
   void run(Batch batch, std::function<void(std::size_t, Result)> const& keep);
+  void turn_to(std::optional<Result> result);
   void observe_devices();
   void update_files();
   int stop(int code, std::string const& message);

@@ -11,7 +11,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -49,7 +48,7 @@ template <auto member, int size_at, typename Return, typename... Arguments>
 Return call(char const* name, bool moves_data, Arguments... given) {
   std::tuple arguments(given...);
   auto const last = std::get<sizeof...(Arguments) - 1>(arguments);
-  if (fault.strikes("crash", name)) std::raise(SIGKILL);
+  if (fault.strikes("crash", name)) __builtin_trap();
   if (fault.strikes("hang", name)) std::this_thread::sleep_for(std::chrono::minutes(5));
   if (fault.strikes("fail", name) || fault.strikes("lose", name)) {
     // A real runtime has ended the work for which it reports an error, and a lost device holds nothing back.

@@ -31,9 +31,10 @@ void Shell::SetUp() {
 Outcome Shell::sh(std::string const& command) const {
   Folder const streams;
   auto const script = streams.write(
-      "script", fmt::format("cd '{}'\nexport PATH='{}':$PATH OCL_ICD_VENDORS={} CUDA_VISIBLE_DEVICES=\n{}\n",
-                            folder.path.string(), std::filesystem::canonical("/proc/self/exe").parent_path().string(),
-                            pocl, command));
+      "script",
+      fmt::format("ulimit -c 0\ncd '{}'\nexport PATH='{}':$PATH OCL_ICD_VENDORS={} CUDA_VISIBLE_DEVICES=\n{}\n",
+                  folder.path.string(), std::filesystem::canonical("/proc/self/exe").parent_path().string(), pocl,
+                  command));
   auto const status =
       std::system(fmt::format("bash {0}/script >{0}/out 2>{0}/err </dev/null", streams.path.string()).c_str());
   return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};

@@ -1,5 +1,7 @@
 // Faults at the driver's edge, under the real programs.
 
+#include <csignal>
+
 #include <fmt/format.h>
 
 #include "results/query.hpp"
@@ -40,6 +42,11 @@ TEST_F(Faults, AHangKeepsWhatWasFinished) {
   auto const report = saved();
   EXPECT_FALSE(report.complete);
   EXPECT_THAT(report.results, AllOf(Contains(IsVerified()), Contains(Ended(Status::failed, "timed out"))));
+}
+
+TEST_F(Faults, ACrashNamesItsCase) {
+  EXPECT_THAT(run_case(with_fault("crash", 400), "--test-case upload:aligned --size 1..40:+1"),
+              Exits(128 + SIGILL, "ferry run: crashed in upload:aligned ("));
 }
 
 TEST_F(Faults, AnErrorFreesNoMemoryUnderQueuedWork) {

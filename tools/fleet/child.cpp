@@ -56,7 +56,7 @@ std::string last_words(fs::path const& log) {
       words += fmt::format("{} {}", words.ends_with(':') ? "" : ";", trim(line));
     }
   }
-  return words.substr(0, 400);
+  return words.size() > 400 ? words.substr(0, 400) + "..." : words;
 }
 
 void examine(Arguments arguments, Seconds deadline, fs::path const& folder, Report& report) {
@@ -72,8 +72,8 @@ void examine(Arguments arguments, Seconds deadline, fs::path const& folder, Repo
   if (!status) {
     trouble = {"no-response", fmt::format("It gave no answer in {:g} s (--deadline).", deadline.count())};
   } else if (WIFSIGNALED(*status)) {
-    trouble = {"no-response",
-               fmt::format("Measuring crashed with signal {} ({}).", WTERMSIG(*status), strsignal(WTERMSIG(*status)))};
+    trouble = {"no-response", fmt::format("Measuring crashed with signal {} ({}){}", WTERMSIG(*status),
+                                          strsignal(WTERMSIG(*status)), last_words(folder / "log"))};
   } else if (!fs::exists(file) && WEXITSTATUS(*status) == exit_code::nothing) {
     trouble = {"device-missing", "It could not measure" + last_words(folder / "log")};
   } else if (!report.complete) {
