@@ -96,7 +96,8 @@ void Doctor::add(Report const& report, std::string const& source) {
       check::Findings unheard;
       patients_.push_back(examine(device, filter(measured, own), measured, expected_, counts ? findings_ : unheard));
       patients_.back().host = name;
-      if (!counts) patients_.back().verdict = Verdict::unknown;
+      // A run that ended early shows no device to be healthy.
+      if (!counts || !report.complete || context.trouble) patients_.back().verdict = Verdict::unknown;
       host.has_patient |= counts;
     }
     for (auto& finding : std::span(findings_).subspan(from)) finding.device = device.id;
@@ -133,6 +134,10 @@ Diagnosis Doctor::diagnose() const {
   std::ranges::stable_sort(findings, std::greater(), [](Finding const& finding) {
     return std::pair(verdict_of(finding), finding.severity == Severity::info ? 0 : finding.cost);
   });
+
+  // Several ranks of one host may each have the same trouble.
+  auto const words = [](Finding const& each) { return std::tie(each.host, each.device, each.code, each.message); };
+  findings.erase(std::ranges::unique(findings, {}, words).begin(), findings.end());
 
   std::map<std::pair<std::string, std::string>, Verdict> worst;
   for (auto const& finding : findings) worst.try_emplace({finding.host, finding.device}, verdict_of(finding));

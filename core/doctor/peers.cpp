@@ -105,7 +105,7 @@ void census(std::map<std::string, Doctor::Host> const& hosts, Expectations const
       findings.push_back(
           unsettled(host.gpus.empty() ? "no-gpu" : "not-measured",
                     host.gpus.empty() ? "No GPU was found, so there is none to judge." : "No device was measured.",
-                    "`ferry devices` says why. To judge a CPU device, name it with --device."));
+                    "`ferry devices` says why. To judge a CPU device, give its id, as in --device opencl:0."));
       findings.back().host = name;
     }
   }

@@ -8,6 +8,7 @@
 #include "text/quantity.hpp"
 #include "text/strings.hpp"
 #include "topology/pcie.hpp"
+#include "writers/diagnosis.hpp"
 
 namespace ferry {
 
@@ -37,10 +38,10 @@ int DoctorOptions::exit_code(Diagnosis const& diagnosis, std::string const& prog
   auto const verdict = diagnosis.verdict;
   if (verdict == Verdict::pass || (verdict == Verdict::warn && !strict)) return exit_code::ok;
   auto const& findings = diagnosis.findings;
-  auto const first = findings.empty() ? ""
-                                      : fmt::format(" ({}): {} {}", findings[0].code, findings[0].message,
-                                                    findings[0].unsettled ? findings[0].advice : "");
-  note(trim(fmt::format("{}: {}{}", program, name_of(verdict), first)));
+  auto const first = findings.empty()
+                         ? ""
+                         : fmt::format(": {} {}", findings[0].message, findings[0].unsettled ? findings[0].advice : "");
+  note(trim(fmt::format("{}: {}{}", program, describe(diagnosis), first)));
   bool const warned = std::ranges::count(findings, Severity::warn, &Finding::severity) != 0;
   return verdict == Verdict::unknown && !(strict && warned) ? exit_code::nothing : exit_code::failed;
 }

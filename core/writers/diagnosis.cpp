@@ -131,6 +131,14 @@ Document list_findings(std::vector<Finding> const& findings, bool fleet) {
 
 }  // namespace
 
+std::string describe(Diagnosis const& diagnosis) {
+  std::string verdict(name_of(diagnosis.verdict));
+  if (diagnosis.verdict == Verdict::pass || diagnosis.findings.empty()) return verdict;
+  auto const& worst = diagnosis.findings[0];
+  auto const place = place_of(worst.host, worst.device, diagnosis.hosts > 1);
+  return fmt::format("{} ({}{})", verdict, worst.code, place.empty() ? "" : " on " + place);
+}
+
 Document summarise(Diagnosis const& diagnosis, RateUnit unit) {
   auto const& devices = diagnosis.devices;
   bool const fleet = diagnosis.hosts > 1;
@@ -140,7 +148,7 @@ Document summarise(Diagnosis const& diagnosis, RateUnit unit) {
   document += list_findings(diagnosis.findings, fleet);
   document.emplace_back(doc::Heading{"Verdict"});
   document.emplace_back(doc::Paragraph{
-      fmt::format("{}: {} of {} found healthy", name_of(diagnosis.verdict),
+      fmt::format("{}: {} of {} found healthy", describe(diagnosis),
                   std::ranges::count(devices, Verdict::pass, &Patient::verdict), counted(devices.size(), "device")),
       tone_of(diagnosis.verdict)});
   return document;

@@ -11,6 +11,9 @@ namespace ferry {
 Document summarise(Diagnosis const& diagnosis, RateUnit unit);
 /// What the doctor can say of any results, without a verdict: they need not be those that it would have measured.
 Document findings_of(Report const& report);
+/// "fail (link-width on node7 cuda:1)": the verdict, and the finding that decides it.
+std::string describe(Diagnosis const& diagnosis);
+
 Json to_json(Diagnosis const& diagnosis);
 std::string render_csv(Diagnosis const& diagnosis);
 

@@ -52,6 +52,16 @@ TEST(Doctor, ANarrowLinkIsJudgedByWhatIsKnownOfIt) {
   EXPECT_EQ(judged({gpu(13, 13, {4, 8})}, {.link = LinkSpeed{4, 8}}), "pass: info link-width");
 }
 
+TEST(Doctor, ARunThatEndedEarlyShowsNoDeviceHealthyAndItsTroubleIsSaidOnce) {
+  auto hung = gpu(25, 26);
+  hung.context.trouble = {"no-response", "It gave no answer."};
+  Doctor doctor;
+  doctor.add(hung);
+  doctor.add(hung);
+  EXPECT_THAT(doctor.diagnose().devices, Each(Field(&Patient::verdict, Verdict::unknown)));
+  EXPECT_THAT(doctor.diagnose().findings, SizeIs(1));
+}
+
 TEST(Doctor, AnIdleLinkIsNoFindingAndSettlesNothing) {
   auto idle = gpu(25, 26);
   idle.devices[0].link = Link{{1, 16}, {4, 16}, false};
