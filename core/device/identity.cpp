@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "text/quantity.hpp"
 #include "text/strings.hpp"
 
 namespace ferry {
@@ -26,7 +27,9 @@ bool same_hardware(DeviceInfo const& first, DeviceInfo const& second) {
 
 bool answers_to(DeviceInfo const& device, std::string_view name) {
   auto const text = lower(name);
-  return !text.empty() && (lower(device.id) == text || lower(device.name).find(text) != std::string::npos);
+  // Whoever types 1 means the second device, not every H100.
+  if (text.empty() || parse_digits(text).value_or(100) < 100) return false;
+  return lower(device.id) == text || lower(device.name).find(text) != std::string::npos;
 }
 
 }  // namespace ferry

@@ -102,7 +102,12 @@ std::vector<Backend> select_backends(std::vector<Backend> backends, std::string 
 DeviceChoice choose_devices(std::vector<Backend> const& backends, DeviceRequest const& request) {
   auto const allowed = select_backends(backends, request.backend);
   auto const found = discover(allowed, request);
-  if (found.devices.empty()) refuse("no device was found:", found);
+  if (found.devices.empty()) {
+    refuse(request.devices.empty()
+               ? "no device was found:"
+               : fmt::format("no device matches '{}'; `ferry devices` lists every backend's:", request.devices[0]),
+           found);
+  }
 
   DeviceChoice choice;
   if (found.failed) choice.notes = found.problems;

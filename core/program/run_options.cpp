@@ -49,7 +49,7 @@ Flags selection_flags(RunOptions& options) {
       axis("memory", "KINDS", "pageable, pinned, registered, write-combined, device"),
       axis("offset", "OFFSETS", "of the host side, or a device copy's source, from a page boundary"),
       axis("method", "METHODS", "driver (the plain call), or a case's own; see --list"),
-      {"axis", "NAME=VALUES", "any other axis",
+      {"axis", "NAME=VALUES", "any other axis; numa=N measures on that NUMA node",
        [&](Text text) {
          auto const equals = text.find('=');
          if (equals == std::string::npos) throw UsageError(fmt::format("--axis '{}' must be NAME=VALUES", text));
@@ -83,7 +83,7 @@ Flags sampling_flags(RunOptions& options) {
          if (!seed) throw UsageError(fmt::format("--seed '{}' must be a whole number from 0 to 2^64 - 1", text));
          sampling.seed = *seed;
        }},
-      {"bind", "WHERE", "node (the GPU's NUMA node; the default) or none; --axis numa=N measures another",
+      {"bind", "WHERE", "node (the GPU's NUMA node; the default) or none",
        [&](Text name) {
          if (name != "node" && name != "none") refuse_choice("binding", name, {"node", "none"});
          sampling.bind = name == "node";

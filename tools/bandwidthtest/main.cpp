@@ -25,7 +25,8 @@ Devices pick(Devices const& devices, Request const& request) {
   if (request.device == "all") return devices;
   auto const number = parse_quantity("--device", request.device, 0, 4096);
   if (number >= devices.size())
-    throw NoDevice(fmt::format("there is no device {}; the last is {}", number, devices.size() - 1));
+    throw NoDevice(fmt::format("there is no device {}; the last is {}. Give any other by its id from `ferry devices`",
+                               number, devices.size() - 1));
   return {devices[number]};
 }
 
