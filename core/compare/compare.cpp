@@ -37,6 +37,11 @@ std::optional<Row> judge(Match const& match, double threshold, std::size_t rows,
   return row;
 }
 
+std::string checking_of(Result const& result) {
+  if (result.imported) return {};
+  return result.verified ? "verified" : "not verified";
+}
+
 void add_difference(Comparison& comparison, std::string const& what, std::string const& a, std::string const& b) {
   auto const known = [&](auto const& each) { return each.what == what && each.a == a && each.b == b; };
   if (a == b || a.empty() || b.empty() || std::ranges::any_of(comparison.differences, known)) return;
@@ -65,7 +70,9 @@ void add_differences(Comparison& comparison, Context const& a, Context const& b)
   add_difference(comparison, "CPUs", cpus(a), cpus(b));
 }
 
-void add_notes(Comparison& comparison, Side const& a, Side const& b) {
+void add_notes(Comparison& comparison) {
+  auto const& a = comparison.a;
+  auto const& b = comparison.b;
   auto& notes = comparison.notes;
   auto const any_row = [&](bool imported) {
     return std::ranges::any_of(comparison.rows, [&](Row const& row) {
@@ -76,7 +83,7 @@ void add_notes(Comparison& comparison, Side const& a, Side const& b) {
   if (any_row(false) && a.runs.size() == 1 && b.runs.size() == 1) {
     notes.emplace_back(
         "With one run a side, nothing shows how much runs differ on these machines. The intervals are "
-        "about twice as wide as the repetitions alone give, which may still be too narrow: for a "
+        "wider than the repetitions alone give, but may still be too narrow: for a "
         "verdict to act on, give each side a folder of five runs.");
   } else if (any_row(false) && (a.runs.size() == 1 || b.runs.size() == 1)) {
     notes.emplace_back(
@@ -90,6 +97,14 @@ void add_notes(Comparison& comparison, Side const& a, Side const& b) {
   };
   if (std::ranges::any_of(comparison.rows, moved_alone)) {
     notes.emplace_back("A change whose interval includes 1 stands out from the other rows, which drift together.");
+  }
+  auto const held_back = [&](Row const& row) {
+    auto const& [change, ratio, interval] = row.estimate;
+    auto const limit = 1 + comparison.threshold;
+    return change == Change::inconclusive && interval && (interval->low > limit || interval->high < 1 / limit);
+  };
+  if (std::ranges::any_of(comparison.rows, held_back)) {
+    notes.emplace_back("Among many rows some stray by chance, so a change must clear a wider interval than is shown.");
   }
   comparison.incomplete = !std::ranges::all_of(b.runs, &Report::complete);
   if (comparison.incomplete) notes.emplace_back("B is incomplete: its run ended before all its cases had.");
@@ -119,7 +134,7 @@ bool Comparison::has_common_rows() const {
 }
 
 Comparison compare(Side const& a, Side const& b, double threshold, Group const& group) {
-  Comparison comparison{.threshold = threshold};
+  Comparison comparison{.a = a, .b = b, .threshold = threshold};
   std::vector<std::pair<DevicePair, std::vector<Match>>> matched;
   std::size_t judged = 0;
   for (auto const devices : pair_devices(a, b)) {
@@ -137,10 +152,11 @@ Comparison compare(Side const& a, Side const& b, double threshold, Group const& 
       row->device_a = devices.a != nullptr ? devices.a->id : "";
       row->device_b = devices.b != nullptr ? devices.b->id : "";
       comparison.rows.push_back(*row);
+      if (row->estimate.ratio) add_difference(comparison, "data", checking_of(*row->a), checking_of(*row->b));
     }
   }
   add_differences(comparison, a.runs.front().context, b.runs.front().context);
-  add_notes(comparison, a, b);
+  add_notes(comparison);
   return comparison;
 }
 

@@ -16,6 +16,7 @@ namespace ferry {
 struct Side {
   std::span<Report const> runs{};
   std::string device{};  ///< an id or part of a name; by default every device that has results
+  std::string name{};    ///< for people
 };
 
 struct Row {
@@ -40,6 +41,8 @@ struct Comparison {
     std::string what, a, b;
   };
 
+  Side a{};
+  Side b{};
   std::vector<Row> rows{};
   std::vector<Difference> differences{};
   std::vector<std::string> notes{};

@@ -132,7 +132,10 @@ std::vector<DevicePair> pair_devices(Side const& a, Side const& b) {
   }
   std::vector<DevicePair> pairs;
   pairs.reserve(by_id.size());
-  for (auto const& entry : by_id) pairs.push_back(entry.second);
+  for (auto const& [id, pair] : by_id) {
+    // The choice of a device on one side leaves the other side's others out.
+    if ((pair.a != nullptr || a.device.empty()) && (pair.b != nullptr || b.device.empty())) pairs.push_back(pair);
+  }
   return pairs;
 }
 

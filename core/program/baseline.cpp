@@ -72,7 +72,8 @@ void Baseline::confirm(Session& session) {
 }
 
 Comparison Baseline::judge(Report const& report) const {
-  auto comparison = compare({runs_}, {std::span(&report, 1)}, criteria_.threshold, group_);
+  auto comparison = compare({.runs = runs_, .name = "the baseline"}, {.runs = {&report, 1}, .name = "this run"},
+                            criteria_.threshold, group_);
   std::set<std::pair<std::string, std::string>> present;
   for (auto const& result : report.results) present.emplace(result.device, result.name);
   bool const every_device = std::ranges::count(options_.devices.devices, "all") != 0;

@@ -27,6 +27,8 @@ int compare_command(Invocation const& invocation, Group const& group) {
   auto const first = read_inputs({paths->front()}, outputs);
   bool const same = paths->front() == paths->back();
   auto const second = same ? std::vector<Report>{} : read_inputs({paths->back()}, outputs);
+  a.name = paths->front();
+  b.name = paths->back();
   a.runs = first;
   b.runs = same ? first : second;
   auto const comparison = compare(a, b, criteria.threshold, group);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "text/quantity.hpp"
+#include "text/strings.hpp"
 #include "writers/csv.hpp"
 
 namespace ferry {
@@ -55,6 +56,37 @@ doc::Table table_of(std::vector<Row const*> const& rows, RateUnit unit) {
   return table;
 }
 
+/// Each ratio with its interval, in the table's order.
+doc::Chart chart_of(std::vector<Row const*> const& rows) {
+  constexpr std::array changes{Change::same, Change::slower, Change::faster, Change::inconclusive};
+  doc::Chart chart{"B's time over A's", {"row of the table"}, {"ratio"}, {}, {{1, ""}}};
+  for (auto const change : changes) {
+    auto& series = chart.series.emplace_back(doc::Chart::Series{std::string(name_of(change)), {}, false});
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      auto const& [own_change, ratio, interval] = rows[i]->estimate;
+      if (own_change != change || !ratio) continue;
+      auto const hint = fmt::format("{} {}: {}", rows[i]->subject().name, setting_of(*rows[i]), format_figure(*ratio));
+      series.dots.push_back({static_cast<double>(i + 1), *ratio, hint, interval});
+    }
+  }
+  return chart;
+}
+
+/// "A is runs: 5 runs on node1, from 2026-12-25T10:00:00Z".
+doc::Paragraph introduce(char letter, Side const& side) {
+  auto const& context = side.runs.front().context;
+  return {fmt::format("{} is {}: {}{}{}", letter, side.name == "-" ? "standard input" : side.name,
+                      counted(side.runs.size(), "run"), context.host.empty() ? "" : " on " + context.host,
+                      context.date.empty() ? "" : ", " + context.date)};
+}
+
+std::string name_in(Side const& side, std::string const& id) {
+  for (auto const& run : side.runs) {
+    if (auto const* device = find_device(run, id)) return std::string(trim(id + ' ' + device->name));
+  }
+  return "nothing";
+}
+
 }  // namespace
 
 std::string describe(Comparison const& comparison) {
@@ -67,16 +99,20 @@ std::string describe(Comparison const& comparison) {
 }
 
 Document summarise(Comparison const& comparison, RateUnit unit) {
-  Document document;
+  Document document{doc::Heading{"Comparison"}, introduce('A', comparison.a), introduce('B', comparison.b)};
   std::map<std::pair<std::string, std::string>, std::vector<Row const*>> by_devices;
   for (auto const& row : comparison.rows) by_devices[{row.device_a, row.device_b}].push_back(&row);
   for (auto const& [devices, rows] : by_devices) {
-    auto const named = [](std::string const& id) { return id.empty() ? "nothing" : id; };
-    document.emplace_back(doc::Heading{fmt::format("A ({}) and B ({})", named(devices.first), named(devices.second))});
+    document.emplace_back(doc::Heading{
+        fmt::format("A ({}) and B ({})", name_in(comparison.a, devices.first), name_in(comparison.b, devices.second))});
     // Against another tool's few figures, most of a survey is new, and would bury the rows that compare.
     auto shown = rows;
     auto const added = std::erase_if(shown, [](Row const* row) { return row->estimate.change == Change::added; });
-    document.emplace_back(table_of(added > most_new_rows ? shown : rows, unit));
+    if (added <= most_new_rows) shown = rows;
+    if (std::ranges::count_if(shown, [](Row const* row) { return row->estimate.ratio.has_value(); }) > 1) {
+      document.emplace_back(chart_of(shown));
+    }
+    document.emplace_back(table_of(shown, unit));
     if (added > most_new_rows) {
       document.emplace_back(doc::Paragraph{fmt::format("{} new rows are left out; --format csv has them.", added)});
     }
@@ -93,9 +129,13 @@ Document summarise(Comparison const& comparison, RateUnit unit) {
     for (auto const& each : comparison.differences) table.rows.push_back({each.what, each.a, each.b});
     document += {doc::Heading{"What differed"}, table};
   }
-  document.emplace_back(doc::Heading{"Verdict"});
-  for (auto const& note : comparison.notes) document.emplace_back(doc::Paragraph{note});
+  return document;
+}
+
+Document verdict_on(Comparison const& comparison) {
+  Document document{doc::Heading{"Verdict"}};
   document.emplace_back(doc::Paragraph{describe(comparison), tone_of(comparison.verdict())});
+  for (auto const& note : comparison.notes) document.emplace_back(doc::Paragraph{note});
   return document;
 }
 

@@ -45,12 +45,17 @@ std::string render(Comparison const& comparison, Report const* run, Style const&
     return run != nullptr ? render_json(*run, {{"comparison", to_json(comparison)}})
                           : dump(to_json(comparison), 2) + '\n';
   }
-  auto const document = summarise(comparison, style.unit);
-  if (run == nullptr) return style.format == Format::csv ? render_csv(comparison) : render(document, style);
-  if (style.format == Format::html) return render_html(page_of(*run, document, style.unit));
-  if (style.format != Format::table && style.format != Format::markdown) return render(*run, style);
-  auto both = summarise(*run, style.unit);
-  return render(both += document, style);
+  if (style.format != Format::table && style.format != Format::markdown && style.format != Format::html) {
+    return run != nullptr ? render(*run, style) : render_csv(comparison);
+  }
+  auto verdict = verdict_on(comparison);
+  auto const rows = summarise(comparison, style.unit);
+  auto figures = run != nullptr ? summarise(*run, style.unit) : Document{};
+  // A terminal is read from its end, and a page from its top.
+  if (style.format == Format::table) return render((figures += rows) += verdict, style);
+  verdict += rows;
+  return render(
+      style.format == Format::html && run != nullptr ? page_of(*run, verdict, style.unit) : verdict += figures, style);
 }
 
 std::string render(Diagnosis const& diagnosis, Report const* run, Style const& style) {

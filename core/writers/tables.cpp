@@ -141,7 +141,7 @@ void Tables::add_detail_table(Results const& results) {
       }
       std::vector<std::string> notes;
       for (auto const& [label, value] : further_figures(*result, unit_))
-        notes.push_back(fmt::format("{} {}", label, value));
+        notes.push_back(fmt::format("{}: {}", label, value));
       auto const rate = result->gb_per_s();
       auto const share = share_of_link(*result, report_);
       auto const time = result->time.value_or(Times{});

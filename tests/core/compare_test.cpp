@@ -68,6 +68,21 @@ TEST(Compare, MatchesAcrossBackendsAndSaysWhatDiffered) {
   EXPECT_THAT([&] { judge(runs, runs, "radeon"); }, Refuses("opencl:0 (Other)"));
 }
 
+TEST(Compare, OneChosenDeviceLeavesTheOthersOut) {
+  auto both = report_of({upload(50), upload(50)});
+  both.devices.push_back({.id = "cuda:1"});
+  both.results[1].device = "cuda:1";
+  Runs const runs{both};
+  EXPECT_THAT(judge(runs, runs, "cuda:1").rows, ElementsAre(Field(&Row::device_b, "cuda:1")));
+}
+
+TEST(Compare, SaysThatDataIsNoLongerVerified) {
+  auto unchecked = upload(60);
+  unchecked.verified = false;
+  EXPECT_THAT(judge({report_of({upload(50)})}, {report_of({unchecked})}).differences,
+              ElementsAre(FieldsAre("data", "verified", "not verified")));
+}
+
 TEST(Compare, AnImportTakesTheLargestSizeAndGetsNoInterval) {
   auto import = troubled(upload(1), Status::ok, "");
   import.axes.erase(import.axes.begin());

@@ -34,6 +34,15 @@ TEST_F(Judging, CompareHasTheContractsFieldsAndExitCodes) {
   EXPECT_THAT(sh("ferry compare a.json slow.json --output a.json"), Exits(2, "would replace the input"));
 }
 
+TEST_F(Judging, AComparisonToSendOpensWithItsVerdictAndNamesItsSides) {
+  save("a.json", {measured("upload:aligned", 50), measured("download:aligned", 50)});
+  save("b.json", {measured("upload:aligned", 40), measured("download:aligned", 50)});
+  auto const text = sh("ferry compare a.json b.json --format markdown --output page.html").out;
+  EXPECT_THAT(text,
+              AllOf(StartsWith("### Verdict"), HasSubstr("B is b.json: 1 run on node1"), HasSubstr("Made-up GPU")));
+  EXPECT_THAT(folder.read("page.html"), HasSubstr("upload:aligned 256 MiB, pinned: 1.25</text>"));
+}
+
 TEST_F(Judging, ManyNewRowsAreCountedAndNotListed) {
   std::vector<Result> sweep;
   sweep.reserve(12);
@@ -99,6 +108,7 @@ TEST_F(Judging, SavedDevicesAreNamedAsLiveOnesAre) {
   }
   EXPECT_THAT(sh(doctor + "--device ALL"), Exits(0));
   EXPECT_THAT(sh(doctor + "--device cuda:0,cuda:7"), Exits(3, "'cuda:7'; choose from:\n  cuda:0  Made-up GPU"));
+  EXPECT_THAT(sh(doctor + "--device 0"), Exits(3, "no saved device"));
   EXPECT_THAT(sh(doctor + "--backend opencl"), Exits(0, "--backend has no effect"));
 }
 
