@@ -111,7 +111,7 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target, std::span<P
     work = [&] { move_pieces(queue, source, target, pieces, false); };
   } else if (has_pageable(source, target)
                  ? small || bytes >= tuning_.staged_from
-                 : bytes <= pieces.size() * packed_piece_bytes && host_can_pack(source, target)) {
+                 : small && bytes <= pieces.size() * packed_piece_bytes && host_can_pack(source, target)) {
     route = Route::packed;
     work = [&] { move_pieces(queue, source, target, pieces, true); };
   }
