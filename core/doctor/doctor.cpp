@@ -110,7 +110,8 @@ void Doctor::add(Report const& report, std::string const& source) {
                          .message = context.trouble->message,
                          .advice = "Run `ferry doctor` on that machine, and see dmesg there.",
                          .cost = 1});
-  } else if (!report.complete && failed.empty()) {
+  } else if (!report.complete &&
+             std::ranges::count(std::span(findings_).subspan(first_finding), "case-failed", &Finding::code) == 0) {
     findings_.push_back(
         check::unsettled("not-measured", "The run ended before all its cases had.", "Run it again, to its end."));
   }

@@ -62,6 +62,14 @@ TEST(Doctor, ARunThatEndedEarlyShowsNoDeviceHealthyAndItsTroubleIsSaidOnce) {
   EXPECT_THAT(doctor.diagnose().findings, SizeIs(1));
 }
 
+TEST(Doctor, AHangOnAnotherDeviceLeavesTheNamedOneUnknown) {
+  auto hung = with(gpu(25, 26), {troubled(measured("upload:aligned", 1), Status::failed, "timed out")});
+  hung.devices.push_back({.id = "cuda:1"});
+  hung.results.back().device = "cuda:1";
+  hung.complete = false;
+  EXPECT_EQ(judged({hung}, {.named_devices = {"cuda:0"}}), "unknown: info not-measured");
+}
+
 TEST(Doctor, AnIdleLinkIsNoFindingAndSettlesNothing) {
   auto idle = gpu(25, 26);
   idle.devices[0].link = Link{{1, 16}, {4, 16}, false};
