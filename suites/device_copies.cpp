@@ -60,13 +60,15 @@ void texture_copy(Trial& trial) {
                                         : tiles_of(trial.device(), source, target, offset);
   auto const& kernel =
       trial.device().kernel(method == "global" ? "floats_global" : (wide ? "floats_texture_wide" : "floats_texture"));
-  trial.measure({.bytes = target.size, .never_blocks = tiles.size() <= 64, .inside_device = true}, [&](Queue& queue) {
-    for (auto const& tile : tiles) {
-      auto const count = tile.target.size / sizeof(float);
-      queue.launch(kernel, {divide_up(count, block * (wide ? 4 : 1)), block},
-                   {tile.texture ? Argument(tile.texture.get()) : source, tile.target, count, tile.offset});
-    }
-  });
+  trial.measure({.bytes = target.size, .never_blocks = tiles.size() <= 64, .inside_device = true, .prepares = true},
+                [&](Queue& queue) {
+                  for (auto const& tile : tiles) {
+                    auto const count = tile.target.size / sizeof(float);
+                    queue.launch(
+                        kernel, {divide_up(count, block * (wide ? 4 : 1)), block},
+                        {tile.texture ? Argument(tile.texture.get()) : source, tile.target, count, tile.offset});
+                  }
+                });
   trial.expect_equal(source.slice(4 * offset, target.size), target);
 }
 
@@ -78,7 +80,7 @@ void shared_load(Trial& trial) {
   auto const target = trial.destination(MemoryKind::device, size);
 
   auto const& kernel = trial.device().kernel("shared_" + trial.choice("method"));
-  trial.measure({.bytes = size, .never_blocks = true, .inside_device = true}, [&](Queue& queue) {
+  trial.measure({.bytes = size, .never_blocks = true, .inside_device = true, .prepares = true}, [&](Queue& queue) {
     queue.launch(kernel, {divide_up(size, tile_bytes), tile_bytes / 32, tile_bytes}, {source, target, size});
   });
   trial.expect_equal(source, target);

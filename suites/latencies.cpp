@@ -22,7 +22,9 @@ void launch(Trial& trial) {
   auto const& kernel = trial.device().kernel("empty");
   auto const proof = trial.destination(MemoryKind::device, 8);
 
-  trial.measure({.never_blocks = true}, [&](Queue& queue) { queue.launch(kernel, {}, {proof, std::uint64_t{0}}); });
+  trial.measure({.never_blocks = true, .prepares = true}, [&](Queue& queue) {
+    queue.launch(kernel, {}, {proof, std::uint64_t{0}});
+  });
   // The timed launches leave no trace, so one more like them does.
   trial.expect([&] {
     auto const value = trial.next_seed() | 1U;
@@ -54,7 +56,7 @@ void read(Trial& trial) {
   // Each sample goes on where the last one stopped, or all would find the same few nodes in the cache.
   auto const& chase = device.kernel("chase");
   std::uint64_t taken = 0;
-  trial.measure({.steps = steps, .never_blocks = true}, [&](Queue& queue) {
+  trial.measure({.steps = steps, .never_blocks = true, .prepares = true}, [&](Queue& queue) {
     queue.launch(chase, {}, {ring, place, steps});
     taken += steps;
   });

@@ -59,7 +59,8 @@ Lane copy_lane(Trial& trial, std::string const& method, Ends ends) {
   Lane lane{.work = {.bytes = source.size,
                      .depth = trial.number("depth"),
                      .never_blocks = !has_pageable(source, target) && method != "map",
-                     .inside_device = !source.on_host() && !target.on_host()}};
+                     .inside_device = !source.on_host() && !target.on_host(),
+                     .prepares = method == "tuned" || method == "kernel"}};
   if (method == "tuned") {
     lane.operation = noting_route(trial, [&transfer = transfer_of(trial), ends](Queue& queue) {
       return transfer.copy(queue, ends.source, ends.target);

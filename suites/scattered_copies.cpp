@@ -22,7 +22,8 @@ std::vector<Piece> evenly_spaced(std::uint64_t count, std::uint64_t size, std::u
 /// `shape` is a Rect or a list of Pieces, and `plain` copies it by the driver's calls.
 void measure_shape(Trial& trial, Ends ends, std::uint64_t bytes, auto const& shape, Operation const& plain) {
   if (trial.choice("method") == "driver") return trial.measure({.bytes = bytes}, plain);
-  trial.measure({.bytes = bytes}, noting_route(trial, [&, &transfer = transfer_of(trial)](Queue& queue) {
+  trial.measure({.bytes = bytes, .prepares = true},
+                noting_route(trial, [&, &transfer = transfer_of(trial)](Queue& queue) {
                   return transfer.copy(queue, ends.source, ends.target, shape);
                 }));
 }

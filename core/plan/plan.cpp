@@ -45,12 +45,13 @@ class Batches {
     auto const& test = *point.test;
     Key key{point.devices, test.family.empty() ? test.name : test.family,
             point.axes.empty() ? AxisValue{} : point.axes.front().second, point.node()};
-    auto const [open, is_new] = open_.try_emplace(std::move(key));
-    if (is_new || batches_[open->second].size() == max_batch_size) {
-      open->second = batches_.size();
+    auto& [place, count] = open_[std::move(key)];
+    point.batch = count / max_batch_size;
+    if (count++ % max_batch_size == 0) {
+      place = batches_.size();
       batches_.emplace_back();
     }
-    batches_[open->second].push_back(std::move(point));
+    batches_[place].push_back(std::move(point));
     limit_points(static_cast<double>(++points_));
   }
 
@@ -58,7 +59,11 @@ class Batches {
 
  private:
   using Key = std::tuple<Devices, std::string, AxisValue, std::optional<std::uint64_t>>;
-  std::map<Key, std::size_t> open_;
+  struct Open {
+    std::size_t place;  ///< of the latest batch
+    std::size_t count;  ///< of the points in all of the key's batches
+  };
+  std::map<Key, Open> open_;
   std::vector<Batch> batches_;
   std::size_t points_ = 0;
 };

@@ -27,6 +27,7 @@ Runner::Runner(Sampling const& sampling, Pulse& pulse, ReadClock now)
 Series Runner::begin(Point const& point) const {
   Series series{.result = blank_result(point), .pace = Pace(sampling_)};
   series.result.clock = sampling_.clock.value_or(series.result.clock);
+  if (point.batch != 0) series.result.metrics["batch"] = static_cast<double>(point.batch);
   if (node_) series.result.metrics["numa_node"] = static_cast<double>(*node_);
   return series;
 }

@@ -29,6 +29,8 @@ class Stopwatch {
   Nanoseconds sample_alone(std::size_t lane);
   /// A lane's own time in the latest sample.
   [[nodiscard]] Nanoseconds lane_time(std::size_t lane) const { return between(tracks_[lane], tracks_[lane]); }
+  /// Whether work is submitted behind a gate, before the timing starts.
+  [[nodiscard]] bool gated() const { return tracks_.front().gated; }
   /// When the latest sample ended, which saves a reading of the clock.
   [[nodiscard]] Instant ended() const { return ended_; }
 

@@ -8,6 +8,7 @@
 #include "device/drain.hpp"
 #include "runner/payload.hpp"
 #include "runner/stopwatch.hpp"
+#include "stats/statistics.hpp"
 #include "text/names.hpp"
 
 namespace ferry {
@@ -114,6 +115,18 @@ void Visit::record(Stopwatch& stopwatch) {
   for (std::size_t i = 0; i < series_.lanes.size(); ++i) series_.lanes[i].together.push_back(stopwatch.lane_time(i));
 }
 
+/// A short lane's first runs after a change of company are slow, so it gets several, as it does among the others.
+Nanoseconds Visit::time_alone(Stopwatch& stopwatch, std::size_t lane) {
+  std::size_t const most = sampling_.check == Check::every_sample ? 1 : 15;
+  auto const end = workshop_.now() + std::chrono::milliseconds(1);
+  std::vector<Nanoseconds> times;
+  do {
+    reset();
+    times.push_back(stopwatch.sample_alone(lane));
+  } while (times.size() < most && stopwatch.ended() < end);
+  return median(times);
+}
+
 void Visit::measure(std::vector<Lane> const& lanes) {
   if (std::exchange(measured_, true)) throw UsageError("a case may call measure only once");
   try {
@@ -125,30 +138,33 @@ void Visit::measure(std::vector<Lane> const& lanes) {
 }
 
 void Visit::take_samples(std::vector<Lane> const& lanes) {
-  Stopwatch stopwatch(workshop_, lanes, point_.devices, series_.result.clock, series_.lanes.empty());
-  if (series_.lanes.empty()) {
+  bool const first_use = series_.lanes.empty();
+  Stopwatch stopwatch(workshop_, lanes, point_.devices, series_.result.clock, first_use);
+  if (first_use) {
     for (auto const& lane : lanes) series_.lanes.push_back({lane.name, device(lane.device).info().id, lane.work});
   }
   if (series_.lanes.size() != lanes.size()) throw UsageError("the number of lanes changed between repetitions");
-  mind_cache(lanes.front().work);
+  auto const& work = lanes.front().work;
+  if (work.depth > 1 && !stopwatch.gated()) warn("the queue was not held shut, so submission is timed too");
+  mind_cache(work);
   finish_queues();
+  if (first_use && work.prepares && sampling_.warmup_iterations == 0U) stopwatch.sample();
 
   auto& pace = series_.pace;
   while (pace.wants_warmup(workshop_.now())) {
     reset();
     stopwatch.sample();
   }
-  auto const aside = [&](auto const& work) {
+  auto const aside = [&](auto const& job) {
     auto const start = workshop_.now();
-    work();
+    job();
     pace.overlook(workshop_.now() - start);
   };
   if (lanes.size() > 1 && series_.lanes[0].alone.size() == series_.result.repetitions.size()) {
     aside([&] {
       if (sampling_.check == Check::every_sample) regions_.poison_destinations();
       for (std::size_t i = 0; i < lanes.size(); ++i) {
-        reset();
-        series_.lanes[i].alone.push_back(stopwatch.sample_alone(i));
+        series_.lanes[i].alone.push_back(time_alone(stopwatch, i));
       }
     });
     // Each lane's time alone is a figure too, so the case checks that first.

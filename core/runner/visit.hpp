@@ -44,6 +44,7 @@ class Visit final : public Trial {
   void drain_queues();
   void reset();
   void record(Stopwatch& stopwatch);
+  Nanoseconds time_alone(Stopwatch& stopwatch, std::size_t lane);
 
   Workshop& workshop_;
   Sampling const& sampling_;

@@ -53,9 +53,16 @@ Times summarise(std::vector<Nanoseconds> samples, std::vector<Nanoseconds> const
   return times;
 }
 
+bool took_turns(Result const& a, Result const& b) {
+  auto const batch = [](Result const& result) {
+    return result.metrics.contains("batch") ? result.metrics.at("batch") : 0;
+  };
+  return batch(a) == batch(b);
+}
+
 Ratio time_ratio(Result const& a, Result const& b) {
   Ratio ratio{.value = b.time.value().p50 / a.time.value().p50, .interval = {}};
-  if (std::min(a.repetitions.size(), b.repetitions.size()) < fewest_for_interval) return ratio;
+  if (std::min(a.repetitions.size(), b.repetitions.size()) < fewest_for_interval || !took_turns(a, b)) return ratio;
 
   // The Hodges-Lehmann interval: ranks of all pairwise ratios, at Mann and Whitney's critical value.
   std::vector<double> pairs;

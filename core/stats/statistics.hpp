@@ -24,7 +24,10 @@ struct Ratio {
   std::optional<Interval<double>> interval;
 };
 
-/// `b`'s median time over `a`'s, with 95% confidence from their repetitions. Both have figures.
+/// Whether two results of one size and run were interleaved, so that drift hit both alike.
+bool took_turns(Result const& a, Result const& b);
+
+/// `b`'s median time over `a`'s, with 95% confidence from their repetitions if they took turns. Both have figures.
 Ratio time_ratio(Result const& a, Result const& b);
 
 }  // namespace ferry

@@ -51,7 +51,7 @@ void add_misalignment(Document& document, Report const& report) {
           ratio.interval ? fmt::format(" ({:.3f} to {:.3f})", ratio.interval->low, ratio.interval->high) : "";
       table.rows.push_back({split(result->name, ':').front(), report.devices.size() > 1 ? result->device : "",
                             describe_axes(result->axes), fmt::format("{:.3f}{}", ratio.value, interval),
-                            verdict(ratio)});
+                            took_turns(*aligned.front(), *result) ? verdict(ratio) : "timed apart; may be drift"});
       if (includes_one(ratio)) advice = suggestion(*result, find_device(report, result->device));
     }
   }

@@ -1,5 +1,7 @@
 #include "writers/wording.hpp"
 
+#include <algorithm>
+
 #include <fmt/ranges.h>
 
 #include "results/query.hpp"
@@ -28,6 +30,7 @@ std::string headline(Result const& result, RateUnit unit, double time_scale) {
 
 std::vector<std::pair<std::string, std::string>> further_figures(Result const& result, RateUnit unit) {
   auto const rate = [&](double gb_per_s) { return fmt::format("{} {}", format_rate(gb_per_s, unit), name_of(unit)); };
+  constexpr std::array unshown_metrics{"cpu_time_ns", "page_offset", "numa_node", "share_of_peak", "batch"};
   std::vector<std::pair<std::string, std::string>> figures;
   for (auto const& part : result.parts) figures.emplace_back(part.name, rate(part.gb_per_s));
   for (auto const& [name, value] : result.metrics) {
@@ -41,7 +44,7 @@ std::vector<std::pair<std::string, std::string>> further_figures(Result const& r
       figures.emplace_back("path", value != 0 ? "direct" : "through the host");
     } else if (name == "plain_call") {
       figures.emplace_back("route", "the driver's call");
-    } else if (name != "cpu_time_ns" && name != "page_offset" && name != "numa_node" && name != "share_of_peak") {
+    } else if (std::ranges::count(unshown_metrics, name) == 0) {
       figures.emplace_back(name, format_figure(value));
     }
   }

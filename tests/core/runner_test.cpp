@@ -1,3 +1,4 @@
+#include "stats/statistics.hpp"
 #include "suites/suites.hpp"
 #include "support/fake_device.hpp"
 #include "support/matchers.hpp"
@@ -62,6 +63,27 @@ TEST_F(Running, WarmUpsAreAnExactTotalOutsideTheFigures) {
   EXPECT_THAT(result.warnings, Contains(HasSubstr("too few repetitions")));
 }
 
+TEST_F(Running, ARunThatPreparesIsNoSampleEvenWithoutWarmUps) {
+  auto const result = run([&](Trial& trial) {
+    trial.measure({.prepares = true}, [&](Queue&) { *device->time += copies++ == 0 ? 9999 : 10; });
+  });
+  EXPECT_EQ(result.time.value().max.count(), 10);
+  EXPECT_EQ(copies, 11);
+}
+
+TEST_F(Running, ALanesTimeAloneIsWarmToo) {
+  // The first run of each lane after any other lane's is slow.
+  std::atomic<int> last = 0;
+  auto const lane = [&](int id) {
+    return Lane{.work = {.bytes = 100},
+                .operation = [&, id](Queue&) { *device->time += last.exchange(id) == id ? 100 : 900; }};
+  };
+  EXPECT_THAT(run([&](Trial& trial) {
+                trial.measure({lane(1), lane(2)});
+              }).parts,
+              AllOf(SizeIs(2), Each(Field(&Part::alone_gb_per_s, 1.0))));
+}
+
 TEST_F(Running, AdaptiveSamplingStopsAtThePrecisionOrElseTheTime) {
   sampling = {};
   set_costs([](int) { return 1'000'000; });
@@ -81,10 +103,19 @@ TEST_F(Running, RepetitionsOfOneSizeAreInterleaved) {
   EXPECT_EQ(order, "ududud");
 }
 
+TEST_F(Running, OffsetsBeyondTheAlignedCopysBatchGetNoVerdict) {
+  axes["offset"] = "1..45";
+  auto const results = run("upload:*");
+  EXPECT_NE(time_ratio(results.at(0), results.at(39)).interval, std::nullopt);
+  EXPECT_EQ(time_ratio(results.at(0), results.at(40)).interval, std::nullopt);
+  EXPECT_NE(time_ratio(results.at(40), results.at(45)).interval, std::nullopt);
+}
+
 TEST_F(Running, ASampleOfSeveralCopiesIsDividedAndOnlyPinnedOnesAreGated) {
   axes = {{"depth", "4"}};
   EXPECT_EQ(run().at(0).time.value().p50.count(), 1100);
   EXPECT_EQ(device->holds, 0);
+  EXPECT_THAT(run().at(0).warnings, Contains(HasSubstr("submission is timed too")));
   axes["memory"] = "pinned";
   EXPECT_EQ(run().at(0).bytes, size);
   EXPECT_EQ(device->holds, 9) << "all but the first, which may load a kernel";

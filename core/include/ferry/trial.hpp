@@ -28,6 +28,8 @@ struct Work {
   bool never_blocks = false;
   /// Every byte is both read and written in device memory: the result also gives that traffic.
   bool inside_device = false;
+  /// The first run may compile or allocate, so it is no sample even where warm-ups are switched off.
+  bool prepares = false;
 };
 
 /// Submits work to the queue. The runner waits for it.
