@@ -26,8 +26,8 @@ struct CopyTimes {
 CopyTimes measure_copy(std::shared_ptr<Device> const& device, std::uint64_t bytes,
                        MemoryKind kind = MemoryKind::pinned);
 
-/// Predicts what a plain copy takes: on a line between the two nearest measured sizes, and beyond the largest at that
-/// size's rate. Any thread may ask.
+/// Predicts what a plain copy takes: on a line between the two nearest measured sizes, and beyond the largest on the
+/// line through it and the smallest. Any thread may ask.
 class CostModel {
  public:
   /// Measures each kind of host memory that the device has. Throws as `measure_copy` does.
