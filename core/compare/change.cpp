@@ -47,6 +47,10 @@ std::optional<Spread> spread_of(Results const& runs) {
     logs.push_back(log_cost(*run).value_or(0));
     within += spread_within(*run, 0).value_or(Spread{}).variance / static_cast<double>(runs.size());
   }
+  // The variance of two runs is known so poorly that no change would count. They tell no less than one of them does.
+  if (auto const lone = runs.size() == 2 ? spread_within(*runs[0], lone_run_variance) : std::nullopt) {
+    return Spread{std::max(statistics::sample_variance(logs), lone->variance), lone->freedom};
+  }
   // A few runs may agree by luck, but they can't truly agree better than each is known.
   return Spread{std::max(statistics::sample_variance(logs), within), static_cast<double>(runs.size() - 1)};
 }

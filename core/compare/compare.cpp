@@ -67,6 +67,8 @@ void add_differences(Comparison& comparison, Context const& a, Context const& b)
   auto const cpus = [](Context const& context) { return context.cpus ? std::to_string(*context.cpus) : ""; };
   add_difference(comparison, "version", version(a), version(b));
   add_difference(comparison, "host", a.host, b.host);
+  auto const checks = [](Context const& context) { return context.check_every ? "every sample" : "as usual"; };
+  add_difference(comparison, "checks", checks(a), checks(b));
   add_difference(comparison, "CPUs", cpus(a), cpus(b));
 }
 
@@ -80,9 +82,9 @@ void add_notes(Comparison& comparison) {
     });
   };
   if (any_row(true)) notes.emplace_back("An imported figure has no interval, so it is judged by the threshold alone.");
-  if (any_row(false) && a.runs.size() == 1 && b.runs.size() == 1) {
+  if (any_row(false) && a.runs.size() <= 2 && b.runs.size() <= 2) {
     notes.emplace_back(
-        "With one run a side, nothing shows how much runs differ on these machines. The intervals are "
+        "So few runs do not show how much runs differ on these machines. The intervals are "
         "wider than the repetitions alone give, but may still be too narrow: for a "
         "verdict to act on, give each side a folder of five runs.");
   } else if (any_row(false) && (a.runs.size() == 1 || b.runs.size() == 1)) {
@@ -106,8 +108,13 @@ void add_notes(Comparison& comparison) {
   if (std::ranges::any_of(comparison.rows, held_back)) {
     notes.emplace_back("Among many rows some stray by chance, so a change must clear a wider interval than is shown.");
   }
-  comparison.incomplete = !std::ranges::all_of(b.runs, &Report::complete);
-  if (comparison.incomplete) notes.emplace_back("B is incomplete: its run ended before all its cases had.");
+  for (auto const& run : b.runs) {
+    auto const& trouble = run.context.trouble;
+    if (run.complete && !trouble) continue;
+    comparison.of_runs = std::max(comparison.of_runs, trouble ? Verdict::fail : Verdict::inconclusive);
+    notes.push_back(trouble ? "B's run failed: " + trouble->message
+                            : "B is incomplete: its run ended before all its cases had.");
+  }
   notes.erase(std::unique(notes.begin(), notes.end()), notes.end());
 }
 
@@ -119,7 +126,8 @@ bool Row::fails() const {
 }
 
 Verdict Comparison::verdict() const {
-  auto verdict = incomplete ? Verdict::inconclusive : Verdict::pass;
+  if (of_runs == Verdict::fail) return of_runs;
+  auto verdict = of_runs;
   for (auto const& row : rows) {
     if (row.fails()) return Verdict::fail;
     if (row.estimate.change == Change::inconclusive) verdict = Verdict::inconclusive;

@@ -47,7 +47,7 @@ struct Comparison {
   std::vector<Difference> differences{};
   std::vector<std::string> notes{};
   double threshold = 0;
-  bool incomplete = false;
+  Verdict of_runs = Verdict::pass;  ///< by how B's runs ended, whatever their rows say
 
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] bool has_common_rows() const;

@@ -122,7 +122,9 @@ std::vector<DevicePair> pair_devices(Side const& a, Side const& b) {
   std::map<std::string, DevicePair> by_id;
   for (auto const* device : of_a) by_id[device->id].a = device;
   for (auto const* device : of_b) by_id[device->id].b = device;
-  if (!of_a.empty() && !of_b.empty() && by_id.size() == of_a.size() + of_b.size()) {
+  // One chosen device against several has no one meaning, and by id it might meet itself.
+  bool const unclear = !a.device.empty() && !b.device.empty() && (of_a.size() == 1 || of_b.size() == 1);
+  if (unclear || (!of_a.empty() && !of_b.empty() && by_id.size() == of_a.size() + of_b.size())) {
     auto const ids = [](auto const& devices) {
       std::string text;
       for (auto const* device : devices) text += (text.empty() ? "" : ", ") + device->id;

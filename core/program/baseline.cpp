@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "device/identity.hpp"
 #include "program/console.hpp"
 #include "program/inputs.hpp"
+#include "text/strings.hpp"
 #include "writers/comparison.hpp"
 
 namespace ferry {
@@ -71,17 +73,37 @@ void Baseline::confirm(Session& session) {
   }
 }
 
+bool Baseline::asks_for(std::string const& id, Report const& report) const {
+  auto const& request = options_.devices;
+  return std::ranges::any_of(runs_, [&](Report const& run) {
+    auto const* const device = find_device(run, id);
+    if (device == nullptr) return false;
+    if (request.devices.empty()) {
+      return request.backend == "all" && std::ranges::count(report.devices, device->backend, &DeviceInfo::backend) == 0;
+    }
+    bool const allowed = request.backend == "auto" || request.backend == "all" || request.backend == device->backend;
+    return allowed &&
+           std::ranges::any_of(split(fmt::to_string(fmt::join(request.devices, ",")), ','),
+                               [&](auto const& name) { return lower(name) == "all" || answers_to(*device, name); });
+  });
+}
+
 Comparison Baseline::judge(Report const& report) const {
   auto comparison = compare({.runs = runs_, .name = "the baseline"}, {.runs = {&report, 1}, .name = "this run"},
                             criteria_.threshold, group_);
-  std::set<std::pair<std::string, std::string>> present;
-  for (auto const& result : report.results) present.emplace(result.device, result.name);
-  bool const every_device = std::ranges::count(options_.devices.devices, "all") != 0;
+  std::map<std::pair<std::string, std::string>, Results> present;
+  for (auto const& result : report.results) present[{result.device, result.name}].push_back(&result);
   // Sizes and devices that this run didn't ask for are not gone. Nor are another tool's cases.
-  for (auto& row : comparison.rows) {
-    bool const gone = row.device_b.empty() ? every_device : !present.contains({row.device_b, row.subject().name});
-    row.required = row.b != nullptr || (gone && !row.subject().imported);
-  }
+  auto const gone = [&](Row const& row) {
+    if (row.device_b.empty()) return asks_for(row.device_a, report);
+    auto const& of_case = present[{row.device_b, row.a->name}];
+    // The same point without its peer, or on the clock that it fell back to.
+    return of_case.empty() || std::ranges::any_of(of_case, [&](Result const* now) {
+             return std::ranges::is_permutation(now->axes, row.a->axes) &&
+                    (now->clock == row.a->clock ? now->status == Status::skipped : !options_.sampling.clock);
+           });
+  };
+  for (auto& row : comparison.rows) row.required = row.b != nullptr || (!row.a->imported && gone(row));
   if (suspects_ != 0)
     comparison.notes.push_back(fmt::format("{} looked slower and got up to two more measurements. The last is shown.",
                                            counted(suspects_, "result")));

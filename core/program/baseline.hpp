@@ -38,6 +38,9 @@ class Baseline {
   }
 
  private:
+  /// Whether the flags ask for a device of the baseline that `report` lacks.
+  [[nodiscard]] bool asks_for(std::string const& id, Report const& report) const;
+
   Group const& group_;
   RunOptions const& options_;
   Arguments paths_;

@@ -48,7 +48,8 @@ Session::Session(Invocation const& invocation, RunOptions const& options, Output
                           .host = host_name(),
                           .command = invocation.command,
                           .seed = options.sampling.seed,
-                          .cpus = usable_cpus()}},
+                          .cpus = usable_cpus(),
+                          .check_every = options.sampling.check == Check::every_sample}},
       supervisor_(pulse_, options.timeout,
                   {.to_signal =
                        [this](int signal) {

@@ -63,6 +63,7 @@ Context read_context(Node const& node) {
                   .seed = node["seed"].count(),
                   .cpus = node["cpus"].count(),
                   .survey = node["survey"].flag(),
+                  .check_every = node["check_every"].flag(),
                   .imported_from = node["imported_from"].text(),
                   .named_devices = node["named_devices"].texts(),
                   .notes = node["notes"].texts()};

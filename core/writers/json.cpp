@@ -35,6 +35,7 @@ Json to_json(Context const& context) {
   put(json, "seed", context.seed);
   put(json, "cpus", context.cpus);
   if (context.survey) json["survey"] = true;
+  if (context.check_every) json["check_every"] = true;
   put(json, "imported_from", context.imported_from);
   if (!context.named_devices.empty()) json["named_devices"] = context.named_devices;
   for (auto const& gpu : context.unseen_gpus) json["unseen_gpus"].push_back({{"pci", gpu.pci}, {"vendor", gpu.vendor}});

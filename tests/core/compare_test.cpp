@@ -40,7 +40,7 @@ TEST(Compare, TheRatioIsBsTimeOverAs) {
   auto const comparison = judge(a, b);
   EXPECT_THAT(comparison.rows.at(0).estimate.ratio, Optional(DoubleNear(1.25, 1e-9)));
   EXPECT_EQ(comparison.verdict(), Verdict::fail);
-  EXPECT_THAT(comparison.notes, Contains(HasSubstr("one run a side")));
+  EXPECT_THAT(comparison.notes, Contains(HasSubstr("So few runs")));
 }
 
 TEST(Compare, ListsFailedMissingAndNewRows) {
@@ -81,6 +81,24 @@ TEST(Compare, SaysThatDataIsNoLongerVerified) {
   unchecked.verified = false;
   EXPECT_THAT(judge({report_of({upload(50)})}, {report_of({unchecked})}).differences,
               ElementsAre(FieldsAre("data", "verified", "not verified")));
+}
+
+TEST(Compare, ANameThatFitsBothSidesDevicesIsRefused) {
+  auto both = report_of({upload(50), upload(5)});
+  both.devices.push_back({.id = "opencl:1", .name = both.devices[0].name});
+  both.results[1].device = "opencl:1";
+  Runs const runs{both};
+  EXPECT_THAT([&] { judge(runs, runs, "made-up", "opencl:1"); }, Refuses("A has cuda:0, opencl:1 and B has opencl:1"));
+}
+
+TEST(Compare, ARunThatFailedAsAWholeFails) {
+  auto hung = report_of({upload(50)});
+  hung.complete = false;
+  Runs const a{report_of({upload(50)})};
+  EXPECT_EQ(judge(a, {hung}).verdict(), Verdict::inconclusive);
+  hung.context.trouble = {"no-response", "It gave no answer."};
+  EXPECT_EQ(judge(a, {hung}).verdict(), Verdict::fail);
+  EXPECT_THAT(judge(a, {hung}).notes, Contains(HasSubstr("no answer")));
 }
 
 TEST(Compare, AnImportTakesTheLargestSizeAndGetsNoInterval) {
@@ -178,6 +196,12 @@ TEST_F(Simulation, FewWholeComparisonsRaiseAFalseAlarm) {
     for (int i = 0; i < 200; ++i)
       alarms += judge(simulate(5, 10), simulate(runs_of_b, 10)).verdict() == Verdict::fail ? 1 : 0;
     EXPECT_LE(alarms, 10) << runs_of_b;
+  }
+}
+
+TEST_F(Simulation, NoNumberOfRunsIsBlindToADoubling) {
+  for (std::size_t runs = 1; runs <= 5; ++runs) {
+    EXPECT_EQ(judge(simulate(runs, 20), simulate(1, 20, 2)).verdict(), Verdict::fail) << runs;
   }
 }
 

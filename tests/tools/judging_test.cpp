@@ -78,6 +78,29 @@ TEST_F(Judging, ABaselineFailsWhatStaysSlowerOrGone) {
   EXPECT_THAT(against(Seconds(1e3), "--memory pageable,write-combined"), Exits(1, "1 missing"));
 }
 
+TEST_F(Judging, CheckingEverySampleIsListedAsADifference) {
+  ASSERT_THAT(sh(quick + std::string("--check-every --output base.json")), Exits(0));
+  EXPECT_THAT(sh(quick + std::string("--baseline base.json")).out, ContainsRegex("checks +every sample +as usual"));
+}
+
+TEST_F(Judging, ABaselineFailsADeviceAPeerOrAClockThatIsGone) {
+  std::string const run = "ferry run --size 4KiB --iterations 1 --warmup-iterations 0 --test-case upload:aligned";
+  std::string const two = "POCL_DEVICES='pthread pthread' ";
+  ASSERT_THAT(sh(two + run + " --device all --output devices.json"), Exits(0));
+  EXPECT_THAT(sh(run + " --device pthread --baseline devices.json"), Exits(1, "on opencl:1"));
+  EXPECT_THAT(sh(run + " --device opencl:0 --baseline devices.json"), Exits(0));
+  EXPECT_THAT(sh("sed -i 's/opencl:1/cuda:0/g; /cuda:0/s/opencl/cuda/' devices.json; " + run +
+                 " --backend all --baseline devices.json"),
+              Exits(1, "on cuda:0"));
+
+  ASSERT_THAT(sh(two + run + ",peer:copy --output peers.json"), Exits(0));
+  EXPECT_THAT(sh(run + ",peer:copy --baseline peers.json"), Exits(1, "the first is peer:copy"));
+
+  ASSERT_THAT(sh(run + ",download:aligned --output r.json"), Exits(0));
+  EXPECT_THAT(sh(R"(sed -i '/"case":"down/s/"host"/"device"/' r.json; )" + run + ",download:aligned --baseline r.json"),
+              Exits(1, "the first is download:aligned"));
+}
+
 TEST_F(Judging, TheDoctorNeverPassesAMachineWithoutAGpu) {
   std::string const doctor = "ferry doctor --iterations 1 --warmup-iterations 0 ";
   EXPECT_THAT(sh(doctor + "--output r.json"), Exits(3, "unknown"));
