@@ -137,8 +137,7 @@ Diagnosis Doctor::diagnose() const {
   });
 
   // Several ranks of one host may each have the same trouble.
-  auto const words = [](Finding const& each) { return std::tie(each.host, each.device, each.code, each.message); };
-  findings.erase(std::ranges::unique(findings, {}, words).begin(), findings.end());
+  findings.erase(std::unique(findings.begin(), findings.end()), findings.end());
 
   std::map<std::pair<std::string, std::string>, Verdict> worst;
   for (auto const& finding : findings) worst.try_emplace({finding.host, finding.device}, verdict_of(finding));

@@ -22,6 +22,8 @@ struct Finding {
   std::string device{};
   double cost = 0;         ///< the share of speed that is lost, by which findings are ranked
   bool unsettled = false;  ///< something could not be judged
+
+  bool operator==(Finding const&) const = default;
 };
 
 /// What the user says is right for these machines.
