@@ -115,7 +115,10 @@ Estimate estimate_change(Results const& a, Results const& b, double threshold, s
   auto const own_error = std::sqrt(spread_within(*b[0], 0).value_or(*spread).variance);
   bool const moved_alone = (shift > 0 ? own_shift : -own_shift) > std::max(limit, 3 * own_error);
   // Bonferroni's correction: 5% of whole comparisons raise a false alarm, however many rows they have.
-  if (std::abs(shift) > limit && (moved_alone || std::abs(shift) > margin(0.05 / static_cast<double>(rows)))) {
+  auto least = margin(0.05 / static_cast<double>(rows));
+  // Runs made one after another don't show the slow drift that lies between them and a later one.
+  if ((a.size() == 1) != (b.size() == 1)) least = std::max(least, limit + half_width);
+  if (std::abs(shift) > limit && (moved_alone || std::abs(shift) > least)) {
     estimate.change = direction;
   } else if (std::abs(shift) + half_width <= limit) {
     estimate.change = Change::same;

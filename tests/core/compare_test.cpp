@@ -129,6 +129,13 @@ TEST(Compare, DriftThatAllRowsShareHidesNoChangeInOne) {
   EXPECT_THAT(changes_in({run(42)}), Each(Change::inconclusive));
 }
 
+TEST(Compare, ALoneRunsWholeIntervalMustLieBeyondTheThreshold) {
+  Runs baseline;
+  for (auto const rate : {49.5, 49.8, 50.0, 50.2, 50.5}) baseline.push_back(report_of({upload(rate)}));
+  EXPECT_EQ(judge(baseline, {report_of({upload(47)})}).verdict(), Verdict::inconclusive);
+  EXPECT_EQ(judge(baseline, {report_of({upload(46)})}).verdict(), Verdict::fail);
+}
+
 TEST(Compare, AHostThatFlipsBetweenTwoSpeedsHidesNoChange) {
   std::mt19937 random(1);
   auto const run = [&](double slowdown) {
