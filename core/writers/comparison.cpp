@@ -72,7 +72,7 @@ doc::Chart chart_of(std::vector<Row const*> const& rows) {
   return chart;
 }
 
-/// "A is runs: 5 runs on node1, from 2026-12-25T10:00:00Z".
+/// "A is runs: 5 runs on node1, 2026-12-25T10:00:00Z".
 doc::Paragraph introduce(char letter, Side const& side) {
   auto const& context = side.runs.front().context;
   return {fmt::format("{} is {}: {}{}{}", letter, side.name == "-" ? "standard input" : side.name,
