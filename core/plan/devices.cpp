@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include "device/identity.hpp"
 #include "text/names.hpp"
@@ -41,11 +41,10 @@ bool only_names_other_backends(DeviceRequest const& request, std::vector<Backend
                                std::string const& backend) {
   auto const is_elsewhere = [&](std::string const& selector) {
     return std::ranges::any_of(backends, [&](Backend const& other) {
-      return other.name != backend && selector.starts_with(other.name + ":");
+      return other.name != backend && lower(selector).starts_with(other.name + ":");
     });
   };
-  auto const selectors = split(lower(fmt::to_string(fmt::join(request.devices, ","))), ',');
-  return std::ranges::all_of(selectors, is_elsewhere);
+  return !request.devices.empty() && std::ranges::all_of(request.selectors(), is_elsewhere);
 }
 
 Discovery discover(std::vector<Backend> const& backends, DeviceRequest const& request) {
@@ -87,6 +86,12 @@ Devices distinct_gpus(Devices const& devices) {
 }
 
 }  // namespace
+
+std::vector<std::string> DeviceRequest::selectors() const {
+  std::vector<std::string> all;
+  for (auto const& list : devices) std::ranges::move(split(list, ','), std::back_inserter(all));
+  return all;
+}
 
 std::shared_ptr<Device> best_of(Devices const& devices) { return *std::ranges::min_element(devices, {}, kind_of); }
 

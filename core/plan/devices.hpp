@@ -15,6 +15,9 @@ struct DeviceRequest {
   /// Ids, parts of names, "all", "best", "best-gpu" or "best-cpu". None means the best.
   std::vector<std::string> devices{};
   bool every_gpu = false;  ///< none means each GPU instead, through the first backend that sees it
+
+  /// `devices`, split at their commas.
+  [[nodiscard]] std::vector<std::string> selectors() const;
 };
 
 struct DeviceChoice {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include "device/identity.hpp"
 #include "program/console.hpp"
@@ -82,9 +82,9 @@ bool Baseline::asks_for(std::string const& id, Report const& report) const {
       return request.backend == "all" && std::ranges::count(report.devices, device->backend, &DeviceInfo::backend) == 0;
     }
     bool const allowed = request.backend == "auto" || request.backend == "all" || request.backend == device->backend;
-    return allowed &&
-           std::ranges::any_of(split(fmt::to_string(fmt::join(request.devices, ",")), ','),
-                               [&](auto const& name) { return lower(name) == "all" || answers_to(*device, name); });
+    return allowed && std::ranges::any_of(request.selectors(), [&](auto const& name) {
+             return lower(name) == "all" || answers_to(*device, name);
+           });
   });
 }
 

@@ -26,7 +26,7 @@ int judge_files(Arguments const& paths, DoctorOptions& options, std::string cons
   for (auto const& flag : options.for_measuring)
     note(fmt::format("{}: {} has no effect on saved results", program, flag));
   auto& named = options.expected.named_devices;
-  for (auto const& list : options.run.devices.devices) std::ranges::copy(split(list, ','), std::back_inserter(named));
+  named = options.run.devices.selectors();
   if (std::ranges::count(named, "all", lower) != 0) named.clear();
 
   Doctor doctor(options.expected);
@@ -36,7 +36,7 @@ int judge_files(Arguments const& paths, DoctorOptions& options, std::string cons
   Report last;
   read_inputs(paths, options.outputs, [&](std::string const& file, Report run) {
     for (auto const& device : run.devices) {
-      std::erase_if(unmatched, std::bind_front(answers_to, device));
+      std::erase_if(unmatched, std::bind_front(answers_to, std::cref(device)));
       choices.insert(device.id + "  " + device.name);
     }
     doctor.add(run, file == "-" ? "standard input" : file);
