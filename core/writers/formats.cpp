@@ -50,12 +50,11 @@ std::string render(Comparison const& comparison, Report const* run, Style const&
   }
   auto verdict = verdict_on(comparison);
   auto const rows = summarise(comparison, style.unit);
+  if (style.format == Format::html && run != nullptr) return render_html(page_of(*run, verdict += rows, style.unit));
   auto figures = run != nullptr ? summarise(*run, style.unit) : Document{};
   // A terminal is read from its end, and a page from its top.
   if (style.format == Format::table) return render((figures += rows) += verdict, style);
-  verdict += rows;
-  return render(
-      style.format == Format::html && run != nullptr ? page_of(*run, verdict, style.unit) : verdict += figures, style);
+  return render((verdict += rows) += figures, style);
 }
 
 std::string render(Diagnosis const& diagnosis, Report const* run, Style const& style) {
