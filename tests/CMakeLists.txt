@@ -49,12 +49,16 @@ endfunction()
 test_on_runtime(rusticl rusticl.icd RUSTICL_ENABLE=llvmpipe)
 test_on_runtime(clover mesa.icd LP_CL=1)
 
-find_program(FERRY_OCLGRIND oclgrind)
-if(FERRY_OCLGRIND AND FERRY_WITH_OPENCL)
-  add_test(NAME SlowRuntime.oclgrind COMMAND ${FERRY_OCLGRIND} --data-races --uniform-writes $<TARGET_FILE:ferry_tests>
-                                             --gtest_filter=Every/Cases*opencl*:Every/*Kernel*opencl*:Every/Transfers*Match*opencl*)
+find_library(FERRY_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(FERRY_OCLGRIND_ICD AND FERRY_WITH_OPENCL)
+  add_test(NAME SlowRuntime.oclgrind
+           COMMAND ferry_tests --gtest_filter=Every/Cases*opencl*:Every/*Kernel*opencl*:Every/Transfers*Match*opencl*)
+  # Oclgrind keeps all queues' commands in maps with no lock, so two lanes may call it only in turns.
+  set(environment OCL_ICD_VENDORS=${FERRY_OCLGRIND_ICD} OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1
+                  OPENCL_LAYERS=$<TARGET_FILE:ferry_faults> FERRY_FAULT=serial:0)
   # It reports a bad access or a race with the work-item's place, and exits with 0.
-  set_tests_properties(SlowRuntime.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "[Ee]ntity:|opencl has no device")
+  set_tests_properties(SlowRuntime.oclgrind PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}"
+                                                       FAIL_REGULAR_EXPRESSION "[Ee]ntity:|opencl has no device")
 endif()
 
 if(FERRY_INSTALL AND FERRY_WITH_OPENCL AND NOT FERRY_SANITIZE)

@@ -5,6 +5,7 @@
 //   lose                the Nth call fails, and so does every later one
 //   drop, short         the Nth copy or kernel does nothing, or the Nth copy leaves out its last byte
 //   slow                each read and write takes N microseconds more
+//   serial              calls take turns, for a runtime that is not safe with threads; N is not used
 // When the fault strikes, the layer says so on standard error.
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -14,6 +15,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <tuple>
@@ -31,6 +33,7 @@ struct Fault {
   std::string kind;
   long number = 0;
   std::atomic<long> seen = 0;
+  std::mutex turn;
 
   bool strikes(char const* wanted, char const* call) {
     if (kind != wanted) return false;
@@ -72,6 +75,8 @@ Return call(char const* name, bool moves_data, Arguments... given) {
     if (fault.kind == "slow") std::this_thread::sleep_for(std::chrono::microseconds(fault.number));
     if (std::get<size_at>(arguments) > 1 && fault.strikes("short", name)) --std::get<size_at>(arguments);
   }
+  std::unique_lock turn(fault.turn, std::defer_lock);
+  if (fault.kind == "serial") turn.lock();
   return std::apply(real.*member, arguments);
 }
 
