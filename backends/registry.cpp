@@ -3,10 +3,10 @@
 #include <ferry/backends.hpp>
 #include <ferry/main.hpp>
 
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "device/choice.hpp"
 #include "discover.hpp"
-#include "plan/devices.hpp"
-#include "program/commands.hpp"
-#include "program/console.hpp"
 
 namespace ferry {
 

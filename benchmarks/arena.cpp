@@ -1,8 +1,8 @@
 #include "arena.hpp"
 
-#include "device/arithmetic.hpp"
-#include "runner/contents.hpp"
-#include "runner/payload.hpp"
+#include "base/arithmetic.hpp"
+#include "measure/runner/contents.hpp"
+#include "measure/runner/payload.hpp"
 
 namespace ferry::bench {
 

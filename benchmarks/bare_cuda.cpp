@@ -1,8 +1,8 @@
 #include <ferry/cuda.hpp>
 
 #include "bare.hpp"
-#include "host/pages.hpp"
-#include "runner/payload.hpp"
+#include "base/pages.hpp"
+#include "measure/runner/payload.hpp"
 
 namespace ferry::bench {
 

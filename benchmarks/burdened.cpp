@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include <ferry/suites.hpp>
 #include <ferry/trial.hpp>
 
-#include "program/commands.hpp"
+#include "base/quantity.hpp"
+#include "cli/commands.hpp"
 #include "subjects.hpp"
-#include "suites/suites.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::bench {
 

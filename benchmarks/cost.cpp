@@ -4,10 +4,10 @@
 
 #include <ferry/cost.hpp>
 
+#include "base/quantity.hpp"
 #include "paired.hpp"
-#include "stats/statistics.hpp"
+#include "results/statistics.hpp"
 #include "subjects.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::bench {
 

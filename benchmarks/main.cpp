@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "host/limits.hpp"
-#include "program/commands.hpp"
-#include "program/console.hpp"
+#include "base/limits.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "subjects.hpp"
 
 namespace ferry::bench {

@@ -7,12 +7,12 @@
 #include <fmt/format.h>
 
 #include <ferry/run.hpp>
+#include <ferry/suites.hpp>
 
+#include "base/quantity.hpp"
 #include "paired.hpp"
-#include "stats/statistics.hpp"
+#include "results/statistics.hpp"
 #include "subjects.hpp"
-#include "suites/suites.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::bench {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include <ferry/run.hpp>
+#include <ferry/suites.hpp>
 
 #include "bare.hpp"
+#include "base/quantity.hpp"
 #include "subjects.hpp"
-#include "suites/suites.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::bench {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "runner/workshop.hpp"
-#include "stats/statistics.hpp"
-#include "text/quantity.hpp"
+#include "base/quantity.hpp"
+#include "measure/runner/workshop.hpp"
+#include "results/statistics.hpp"
 
 namespace ferry::bench {
 

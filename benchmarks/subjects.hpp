@@ -2,8 +2,8 @@
 
 #include <ferry/results.hpp>
 
-#include "program/session.hpp"
-#include "writers/document.hpp"
+#include "cli/session.hpp"
+#include "report/document.hpp"
 
 namespace ferry::bench {
 

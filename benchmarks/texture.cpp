@@ -1,9 +1,9 @@
 #include <ferry/run.hpp>
+#include <ferry/suites.hpp>
 
+#include "base/quantity.hpp"
 #include "paired.hpp"
 #include "subjects.hpp"
-#include "suites/suites.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::bench {
 

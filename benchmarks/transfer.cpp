@@ -9,9 +9,9 @@
 
 #include "arena.hpp"
 #include "bare.hpp"
-#include "stats/statistics.hpp"
+#include "base/quantity.hpp"
+#include "results/statistics.hpp"
 #include "subjects.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::bench {
 namespace {

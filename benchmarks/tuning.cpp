@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "arena.hpp"
+#include "base/names.hpp"
+#include "base/strings.hpp"
 #include "paired.hpp"
 #include "subjects.hpp"
-#include "text/names.hpp"
-#include "text/strings.hpp"
 #include "transfer/engine.hpp"
 
 namespace ferry::bench {

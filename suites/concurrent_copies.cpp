@@ -1,5 +1,6 @@
+#include <ferry/suites.hpp>
+
 #include "suites/methods.hpp"
-#include "suites/suites.hpp"
 
 namespace ferry::suites {
 namespace {

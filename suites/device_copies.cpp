@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "device/arithmetic.hpp"
+#include <ferry/suites.hpp>
+
+#include "base/arithmetic.hpp"
 #include "suites/methods.hpp"
-#include "suites/suites.hpp"
 
 namespace ferry::suites {
 namespace {

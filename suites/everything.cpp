@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "suites/suites.hpp"
-#include "text/quantity.hpp"
-#include "topology/numa.hpp"
+#include <ferry/suites.hpp>
+
+#include "base/quantity.hpp"
+#include "measure/topology/numa.hpp"
 
 namespace ferry::suites {
 namespace {

@@ -1,6 +1,7 @@
-#include "host/limits.hpp"
+#include <ferry/suites.hpp>
+
+#include "base/limits.hpp"
 #include "suites/methods.hpp"
-#include "suites/suites.hpp"
 
 namespace ferry::suites {
 namespace {

@@ -3,9 +3,10 @@
 
 #include <fmt/format.h>
 
-#include "device/arithmetic.hpp"
-#include "suites/suites.hpp"
-#include "text/quantity.hpp"
+#include <ferry/suites.hpp>
+
+#include "base/arithmetic.hpp"
+#include "base/quantity.hpp"
 
 namespace ferry::suites {
 namespace {

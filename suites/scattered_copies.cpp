@@ -3,10 +3,11 @@
 
 #include <fmt/format.h>
 
-#include "device/arithmetic.hpp"
-#include "host/pages.hpp"
+#include <ferry/suites.hpp>
+
+#include "base/arithmetic.hpp"
+#include "base/pages.hpp"
 #include "suites/methods.hpp"
-#include "suites/suites.hpp"
 
 namespace ferry::suites {
 namespace {

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp backends/*.cpp suites/*.cpp tools/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp base/*.cpp transfer/*.cpp results/*.cpp measure/*.cpp analysis/*.cpp
+     report/*.cpp docs/*.cpp backends/*.cpp suites/*.cpp tools/*.cpp)
 foreach(backend cuda opencl)
   string(TOUPPER ${backend} name)
   if(NOT FERRY_WITH_${name})

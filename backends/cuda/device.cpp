@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "host/pages.hpp"
+#include "base/pages.hpp"
+#include "base/quantity.hpp"
 #include "kernels.hpp"
 #include "queue.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::cuda {
 

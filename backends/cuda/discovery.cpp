@@ -6,7 +6,7 @@
 #include "../discover.hpp"
 #include "device.hpp"
 #include "device/identity.hpp"
-#include "topology/sysfs.hpp"
+#include "measure/topology/sysfs.hpp"
 
 namespace ferry::cuda {
 namespace {

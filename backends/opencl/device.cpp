@@ -4,10 +4,10 @@
 
 #include <boost/compute/platform.hpp>
 
+#include "base/pages.hpp"
+#include "base/quantity.hpp"
 #include "device/drain.hpp"
-#include "host/pages.hpp"
 #include "queue.hpp"
-#include "text/quantity.hpp"
 
 namespace ferry::opencl {
 namespace {

@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 
 #include "../discover.hpp"
+#include "base/strings.hpp"
 #include "device.hpp"
 #include "device/identity.hpp"
+#include "measure/topology/sysfs.hpp"
 #include "quirks.hpp"
-#include "text/strings.hpp"
-#include "topology/sysfs.hpp"
 
 namespace ferry::opencl {
 namespace {

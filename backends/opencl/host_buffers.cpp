@@ -1,6 +1,6 @@
 #include "host_buffers.hpp"
 
-#include "host/pages.hpp"
+#include "base/pages.hpp"
 
 namespace ferry::opencl {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <ferry/device.hpp>
 
-#include "host/limits.hpp"
-#include "host/pages.hpp"
-#include "text/quantity.hpp"
+#include "base/limits.hpp"
+#include "base/pages.hpp"
+#include "base/quantity.hpp"
 
 namespace ferry {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "text/quantity.hpp"
-#include "text/strings.hpp"
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
 
 namespace ferry {
 

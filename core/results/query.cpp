@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/names.hpp"
+#include "base/names.hpp"
 
 namespace ferry {
 

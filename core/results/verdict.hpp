@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/names.hpp"
+#include "base/names.hpp"
 
 namespace ferry {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "device/drain.hpp"
 #include "transfer/launches.hpp"
 #include "transfer/packing.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "device/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace ferry::launch {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/streaming.hpp"
+#include "base/streaming.hpp"
 
 namespace ferry::packing {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "device/arithmetic.hpp"
-#include "host/spin.hpp"
+#include "base/arithmetic.hpp"
+#include "base/spin.hpp"
 
 namespace ferry {
 namespace {

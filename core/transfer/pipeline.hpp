@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "host/workers.hpp"
+#include "base/workers.hpp"
 #include "transfer/tuning.hpp"
 
 namespace ferry {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/limits.hpp"
 #include "device/copy_rules.hpp"
-#include "host/limits.hpp"
 #include "transfer/engine.hpp"
 #include "transfer/launches.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <ferry/transfer.hpp>
 
-#include "text/quantity.hpp"
+#include "base/quantity.hpp"
 
 namespace ferry {
 

@@ -2,8 +2,8 @@
 
 #include <thread>
 
+#include "base/quantity.hpp"
 #include "support/every_device.hpp"
-#include "text/quantity.hpp"
 #include "transfer/launches.hpp"
 
 namespace ferry::test {

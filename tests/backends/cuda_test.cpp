@@ -1,7 +1,7 @@
 #include <ferry/cuda.hpp>
+#include <ferry/suites.hpp>
 #include <ferry/transfer.hpp>
 
-#include "suites/suites.hpp"
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
 

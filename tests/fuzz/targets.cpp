@@ -3,15 +3,15 @@
 #include <fstream>
 #include <functional>
 
-#include "plan/axis.hpp"
-#include "program/flags.hpp"
-#include "readers/formats.hpp"
-#include "readers/input.hpp"
+#include "base/strings.hpp"
+#include "cli/flags.hpp"
+#include "measure/plan/axis.hpp"
+#include "measure/topology/sysfs.hpp"
+#include "report/formats.hpp"
+#include "results/link.hpp"
+#include "results/readers/formats.hpp"
+#include "results/readers/input.hpp"
 #include "support/folder.hpp"
-#include "text/strings.hpp"
-#include "topology/pcie.hpp"
-#include "topology/sysfs.hpp"
-#include "writers/formats.hpp"
 
 namespace ferry::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 #include <ferry/run.hpp>
+#include <ferry/suites.hpp>
 
-#include "runner/runner.hpp"
-#include "suites/suites.hpp"
+#include "measure/runner/runner.hpp"
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "runner/payload.hpp"
+#include "measure/runner/payload.hpp"
 
 namespace ferry::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "host/pages.hpp"
-#include "runner/runner.hpp"
+#include "base/pages.hpp"
+#include "measure/runner/runner.hpp"
 
 namespace ferry::test {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <ferry/run.hpp>
 
-#include "runner/workshop.hpp"
+#include "measure/runner/workshop.hpp"
 
 namespace ferry::test {
 

@@ -5,7 +5,7 @@
 
 #include <ferry/results.hpp>
 
-#include "writers/wording.hpp"
+#include "report/wording.hpp"
 
 namespace ferry {
 

@@ -2,7 +2,7 @@
 
 #include <ferry/results.hpp>
 
-#include "stats/statistics.hpp"
+#include "results/statistics.hpp"
 #include "support/folder.hpp"
 
 namespace ferry::test {

@@ -1,5 +1,5 @@
+#include "base/strings.hpp"
 #include "support/shell.hpp"
-#include "text/strings.hpp"
 
 namespace ferry::test {
 namespace {

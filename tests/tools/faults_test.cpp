@@ -4,10 +4,11 @@
 
 #include <fmt/format.h>
 
+#include <ferry/suites.hpp>
+
+#include "base/strings.hpp"
 #include "results/query.hpp"
-#include "suites/suites.hpp"
 #include "support/shell.hpp"
-#include "text/strings.hpp"
 
 namespace ferry::test {
 namespace {

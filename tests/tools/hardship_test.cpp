@@ -7,8 +7,8 @@
 
 #include <ferry/backends.hpp>
 #include <ferry/run.hpp>
+#include <ferry/suites.hpp>
 
-#include "suites/suites.hpp"
 #include "support/reports.hpp"
 #include "support/shell.hpp"
 

@@ -1,8 +1,8 @@
 #include <ferry/results.hpp>
 
+#include "report/json.hpp"
 #include "support/reports.hpp"
 #include "support/shell.hpp"
-#include "writers/json.hpp"
 
 namespace ferry::test {
 namespace {

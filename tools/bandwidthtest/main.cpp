@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <ferry/suites.hpp>
+
+#include "cli/console.hpp"
+#include "cli/session.hpp"
+#include "measure/topology/sysfs.hpp"
 #include "output.hpp"
-#include "program/console.hpp"
-#include "program/session.hpp"
-#include "suites/suites.hpp"
-#include "topology/sysfs.hpp"
 
 namespace ferry::bandwidthtest {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
 #include "results/query.hpp"
-#include "text/quantity.hpp"
-#include "text/strings.hpp"
 
 namespace ferry::bandwidthtest {
 namespace {

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "plan/axis.hpp"
-#include "text/names.hpp"
-#include "text/quantity.hpp"
-#include "text/strings.hpp"
+#include "base/names.hpp"
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+#include "measure/plan/axis.hpp"
 
 namespace ferry::bandwidthtest {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <ferry/buffer.hpp>
 
-#include "program/flags.hpp"
+#include "cli/flags.hpp"
 
 namespace ferry::bandwidthtest {
 

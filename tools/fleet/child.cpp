@@ -11,9 +11,9 @@
 
 #include <fmt/format.h>
 
-#include "program/console.hpp"
-#include "program/session.hpp"
-#include "text/strings.hpp"
+#include "base/strings.hpp"
+#include "cli/console.hpp"
+#include "cli/session.hpp"
 
 namespace ferry::fleet {
 namespace {

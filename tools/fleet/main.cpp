@@ -3,14 +3,15 @@
 
 #include <fmt/format.h>
 
+#include <ferry/suites.hpp>
+
 #include "child.hpp"
-#include "program/commands.hpp"
-#include "program/console.hpp"
-#include "program/doctor_options.hpp"
-#include "readers/input.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "report/json.hpp"
+#include "results/readers/input.hpp"
 #include "rounds.hpp"
-#include "suites/suites.hpp"
-#include "writers/json.hpp"
+#include "tools/ferry/doctor_options.hpp"
 
 namespace ferry::fleet {
 namespace {

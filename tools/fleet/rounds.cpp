@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "child.hpp"
-#include "readers/input.hpp"
+#include "report/json.hpp"
 #include "results/merge.hpp"
-#include "writers/json.hpp"
+#include "results/readers/input.hpp"
 
 namespace ferry::fleet {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <ferry/results.hpp>
 
-#include "program/flags.hpp"
+#include "cli/flags.hpp"
 #include "ranks.hpp"
 
 namespace ferry::fleet {

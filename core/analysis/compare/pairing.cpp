@@ -1,0 +1,170 @@
+#include "analysis/compare/pairing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "device/identity.hpp"
+#include "measure/plan/axis.hpp"
+
+namespace ferry {
+namespace {
+
+std::vector<DeviceInfo const*> chosen_devices(Side const& side, char letter) {
+  std::map<std::string, DeviceInfo const*> measured;
+  for (auto const& run : side.runs) {
+    std::set<std::string_view> ids;
+    for (auto const& result : run.results) ids.insert(result.device);
+    for (auto const& device : run.devices) {
+      if (ids.contains(device.id)) measured.try_emplace(device.id, &device);
+    }
+  }
+  std::vector<DeviceInfo const*> chosen;
+  std::vector<std::string> choices;
+  for (auto const& [id, device] : measured) {
+    if (side.device.empty() || answers_to(*device, side.device)) chosen.push_back(device);
+    choices.push_back(fmt::format("{} ({})", id, device->name));
+  }
+  if (chosen.empty() && !side.device.empty()) refuse_choice(fmt::format("--{}-device", letter), side.device, choices);
+  return chosen;
+}
+
+/// A result's case, peer and those axes that are not at their default; and then its clock and size.
+using Kind = std::tuple<std::string, std::string, Axes>;
+using Identity = std::tuple<Kind, Clock, std::uint64_t>;
+
+class Identities {
+ public:
+  explicit Identities(Group const& group) {
+    for (auto const& test : group.cases) {
+      for (auto const& axis : test.axes) {
+        if (auto const values = parse_values(axis, axis.defaults); values.size() == 1)
+          defaults_[test.name].emplace_back(axis.name, values[0]);
+      }
+    }
+  }
+
+  Identity operator()(Result const& result) {
+    auto const& defaults = defaults_[result.name];
+    auto axes = result.axes;
+    std::erase_if(axes, [&](auto const& axis) {
+      return (axis.first == "size" && axis.second.index() == 0) || std::ranges::count(defaults, axis) != 0;
+    });
+    std::ranges::sort(axes);
+    auto const* const usual = std::get_if<std::uint64_t>(find_axis(defaults, "size"));
+    // A peer counts by its number, so that backends can be compared.
+    return {{result.name, result.peer.substr(result.peer.find(':') + 1), axes},
+            result.clock,
+            axis_or<std::uint64_t>(result, "size", usual == nullptr || result.imported ? 0 : *usual)};
+  }
+
+ private:
+  std::map<std::string, Axes> defaults_;
+};
+
+bool has_figures(Results const& results) {
+  return std::ranges::any_of(results, [](Result const* result) { return result->status != Status::skipped; });
+}
+
+struct Entry {
+  Identity identity;
+  Match match;
+};
+
+/// Each unmatched import on side `from` takes the other side's nearest row of its kind. Where a run has many sizes,
+/// only the import that is nearest takes it.
+void match_imports(std::vector<Entry>& entries, Results Match::*from, Results Match::*to,
+                   std::vector<std::string>& notes) {
+  std::map<Kind, std::vector<Entry*>> imports;
+  std::map<Kind, std::multimap<std::uint64_t, Entry*>> offers;
+  for (auto& entry : entries) {
+    auto const& [kind, clock, size] = entry.identity;
+    auto const& own = entry.match.*from;
+    if (!own.empty() && own[0]->imported && (entry.match.*to).empty()) imports[kind].push_back(&entry);
+    if (own.empty() && has_figures(entry.match.*to)) offers[kind].emplace(size, &entry);
+  }
+  for (auto const& [kind, list] : imports) {
+    auto const& sizes = offers[kind];
+    std::map<Entry*, std::pair<double, Entry*>> nearest;
+    for (auto* const entry : sizes.empty() ? std::vector<Entry*>{} : list) {
+      auto const size = std::get<2>(entry->identity);
+      auto const distance = [&](auto offer) {
+        return std::abs(std::log1p(static_cast<double>(offer->first)) -
+                        std::log1p(size == 0 ? 1e19 : static_cast<double>(size)));
+      };
+      auto best = size == 0 ? sizes.end() : sizes.lower_bound(size);
+      if (best == sizes.end() || (best != sizes.begin() && distance(std::prev(best)) < distance(best))) --best;
+      // Beyond a factor of two the size alone would explain a change, unless both are large.
+      bool const alike = size == 0 || distance(best) <= std::log(2) ||
+                         (is_large(*(entry->match.*from)[0]) && is_large(*(best->second->match.*to)[0]));
+      auto const [known, is_new] = nearest.try_emplace(best->second, HUGE_VAL, nullptr);
+      if (alike && distance(best) < known->second.first) known->second = {distance(best), entry};
+    }
+    for (auto const& [offer, taker] : nearest) {
+      if (taker.second == nullptr) continue;
+      offer->match.*from = std::exchange(taker.second->match.*from, {});
+      notes.emplace_back(
+          "An imported row is matched with the nearest thing measured: on either clock, and at the nearest "
+          "size, or the largest where it states none.");
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<DevicePair> pair_devices(Side const& a, Side const& b) {
+  auto const of_a = chosen_devices(a, 'a');
+  auto const of_b = chosen_devices(b, 'b');
+  if (of_a.size() == 1 && of_b.size() == 1) return {{of_a[0], of_b[0]}};
+
+  std::map<std::string, DevicePair> by_id;
+  for (auto const* device : of_a) by_id[device->id].a = device;
+  for (auto const* device : of_b) by_id[device->id].b = device;
+  // One chosen device against several has no one meaning, and by id it might meet itself.
+  bool const unclear = !a.device.empty() && !b.device.empty() && (of_a.size() == 1 || of_b.size() == 1);
+  if (unclear || (!of_a.empty() && !of_b.empty() && by_id.size() == of_a.size() + of_b.size())) {
+    auto const ids = [](auto const& devices) {
+      std::string text;
+      for (auto const* device : devices) text += (text.empty() ? "" : ", ") + device->id;
+      return text;
+    };
+    throw UsageError(fmt::format("A has {} and B has {}; choose with --a-device and --b-device", ids(of_a), ids(of_b)));
+  }
+  std::vector<DevicePair> pairs;
+  pairs.reserve(by_id.size());
+  for (auto const& [id, pair] : by_id) {
+    // The choice of a device on one side leaves the other side's others out.
+    if ((pair.a != nullptr || a.device.empty()) && (pair.b != nullptr || b.device.empty())) pairs.push_back(pair);
+  }
+  return pairs;
+}
+
+std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, Group const& group,
+                                 std::vector<std::string>& notes) {
+  Identities identity_of(group);
+  std::vector<Entry> entries;
+  std::map<Identity, std::size_t> places;
+  auto const gather = [&](Side const& side, DeviceInfo const* device, Results Match::*list) {
+    for (auto const& run : side.runs) {
+      for (auto const& result : run.results) {
+        if (device == nullptr || result.device != device->id) continue;
+        auto const [place, is_new] = places.try_emplace(identity_of(result), entries.size());
+        if (is_new) entries.push_back({place->first, {}});
+        (entries[place->second].match.*list).push_back(&result);
+      }
+    }
+  };
+  gather(a, devices.a, &Match::a);
+  gather(b, devices.b, &Match::b);
+  match_imports(entries, &Match::a, &Match::b, notes);
+  match_imports(entries, &Match::b, &Match::a, notes);
+
+  std::vector<Match> matches;
+  matches.reserve(entries.size());
+  for (auto& entry : entries) matches.push_back(std::move(entry.match));
+  return matches;
+}
+
+}  // namespace ferry

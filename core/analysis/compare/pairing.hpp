@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/compare/compare.hpp"
+
+namespace ferry {
+
+/// A device of each side. One of them is null where a side has no counterpart.
+struct DevicePair {
+  DeviceInfo const* a;
+  DeviceInfo const* b;
+};
+
+/// One with one, or else by id. Throws UsageError if neither can be done.
+std::vector<DevicePair> pair_devices(Side const& a, Side const& b);
+
+/// One row's result in each run that has it.
+struct Match {
+  Results a{};
+  Results b{};
+};
+
+/// By identity, and for imports by the nearest thing measured, which `notes` then says.
+std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, Group const& group,
+                                 std::vector<std::string>& notes);
+
+}  // namespace ferry

@@ -1,0 +1,113 @@
+#include "cli/baseline.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/strings.hpp"
+#include "cli/console.hpp"
+#include "cli/inputs.hpp"
+#include "device/identity.hpp"
+#include "report/comparison.hpp"
+
+namespace ferry {
+
+Flags Criteria::flags() {
+  return {{"threshold", "PERCENT", "the least change in time that counts (5%)",
+           [this](std::string const& text) { threshold = parse_fraction("threshold", text); }},
+          {"fail-on", "VERDICT", "fail (the default), or inconclusive too", [this](std::string const& name) {
+             if (name != "fail" && name != "inconclusive") refuse_choice("verdict", name, {"fail", "inconclusive"});
+             strict = name == "inconclusive";
+           }}};
+}
+
+int Criteria::exit_code(Comparison const& comparison, std::string const& program) const {
+  auto const verdict = comparison.verdict();
+  if (verdict != Verdict::fail && !comparison.has_common_rows()) {
+    note(program +
+         ": the two sides have no measured result in common; run the same cases with the same axes and clock");
+    return exit_code::nothing;
+  }
+  if (verdict == Verdict::pass || (verdict == Verdict::inconclusive && !strict)) return exit_code::ok;
+  auto const first = std::ranges::find_if(comparison.rows, &Row::fails);
+  note(fmt::format("{}: {}{}", program, describe(comparison),
+                   first == comparison.rows.end() ? "" : "; the first is " + describe(first->subject())));
+  return exit_code::failed;
+}
+
+Flags Baseline::flags() {
+  return Flags{{"baseline", "FILE|DIR", "compare with earlier runs, and fail if something is slower or gone",
+                [this](std::string const& path) { paths_.push_back(path); }}} +
+         watched(criteria_.flags(), [this](Flag const&, std::string const&) { criteria_given_ = true; });
+}
+
+void Baseline::load(Outputs const& outputs) {
+  if (criteria_given_ && paths_.empty()) throw UsageError("--threshold and --fail-on need a --baseline");
+  runs_ = read_inputs(paths_, outputs);
+  for (auto& run : runs_) {
+    std::erase_if(run.results,
+                  [&](Result const& result) { return !is_selected(options_.selection.cases, result.name); });
+  }
+}
+
+void Baseline::check(Devices const& devices) const {
+  Report outline;
+  for (auto const& device : devices) {
+    outline.devices.push_back(device->info());
+    outline.results.push_back({.device = device->info().id, .status = Status::skipped});
+  }
+  std::ignore = judge(outline);
+}
+
+void Baseline::confirm(Session& session) {
+  // A busy spell on the machine often outlasts one more measurement. A real regression outlasts any number.
+  for (int retry = 0; retry < 2; ++retry) {
+    std::set<std::size_t> suspects;
+    for (auto const& row : judge(session.report()).rows) {
+      if (row.estimate.change != Change::slower) continue;
+      suspects.insert(static_cast<std::size_t>(row.b - session.report().results.data()));
+    }
+    if (suspects.empty()) return;
+    suspects_ = std::max(suspects_, suspects.size());
+    session.measure_again(suspects);
+  }
+}
+
+bool Baseline::asks_for(std::string const& id, Report const& report) const {
+  auto const& request = options_.devices;
+  return std::ranges::any_of(runs_, [&](Report const& run) {
+    auto const* const device = find_device(run, id);
+    if (device == nullptr) return false;
+    if (request.devices.empty()) {
+      return request.backend == "all" && std::ranges::count(report.devices, device->backend, &DeviceInfo::backend) == 0;
+    }
+    bool const allowed = request.backend == "auto" || request.backend == "all" || request.backend == device->backend;
+    return allowed && std::ranges::any_of(request.selectors(), [&](auto const& name) {
+             return lower(name) == "all" || answers_to(*device, name);
+           });
+  });
+}
+
+Comparison Baseline::judge(Report const& report) const {
+  auto comparison = compare({.runs = runs_, .name = "the baseline"}, {.runs = {&report, 1}, .name = "this run"},
+                            criteria_.threshold, group_);
+  std::map<std::pair<std::string, std::string>, Results> present;
+  for (auto const& result : report.results) present[{result.device, result.name}].push_back(&result);
+  // Sizes and devices that this run didn't ask for are not gone. Nor are another tool's cases.
+  auto const gone = [&](Row const& row) {
+    if (row.device_b.empty()) return asks_for(row.device_a, report);
+    auto const& of_case = present[{row.device_b, row.a->name}];
+    // The same point without its peer, or on the clock that it fell back to.
+    return of_case.empty() || std::ranges::any_of(of_case, [&](Result const* now) {
+             return std::ranges::is_permutation(now->axes, row.a->axes) &&
+                    (now->clock == row.a->clock ? now->status == Status::skipped : !options_.sampling.clock);
+           });
+  };
+  for (auto& row : comparison.rows) row.required = row.b != nullptr || (!row.a->imported && gone(row));
+  if (suspects_ != 0)
+    comparison.notes.push_back(fmt::format("{} looked slower and got up to two more measurements. The last is shown.",
+                                           counted(suspects_, "result")));
+  return comparison;
+}
+
+}  // namespace ferry

@@ -1,0 +1,129 @@
+#include "cli/flags.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <boost/program_options/errors.hpp>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <fmt/ranges.h>
+
+#include <ferry/error.hpp>
+
+#include "base/names.hpp"
+#include "base/quantity.hpp"
+#include "cli/console.hpp"
+#include "report/document.hpp"
+
+namespace ferry {
+namespace {
+
+namespace po = boost::program_options;
+
+po::options_description describe(Flags const& flags) {
+  po::options_description description(text_width, 60);
+  for (auto const& flag : flags) {
+    if (flag.value.empty()) {
+      description.add_options()(flag.name.c_str(), flag.help.c_str());
+    } else {
+      description.add_options()(flag.name.c_str(), po::value<std::string>()->value_name(flag.value), flag.help.c_str());
+    }
+  }
+  return description;
+}
+
+[[noreturn]] void refuse_flag(std::string const& text, Flags const& flags) {
+  std::vector<std::string> choices;
+  for (auto const& flag : flags) choices.push_back("--" + flag.name);
+  refuse_choice("flag", text, choices);
+}
+
+std::vector<po::option> parse(Arguments arguments, Flags const& flags) {
+  std::ranges::replace(arguments, std::string("-h"), std::string("--help"));
+  // No abbreviations, which a new flag would break, and no short flags, so that "-1" is a value.
+  namespace style = po::command_line_style;
+  auto const description = describe(flags);
+  try {
+    return po::command_line_parser(arguments)
+        .options(description)
+        .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
+        .run()
+        .options;
+  } catch (po::unknown_option const& error) {
+    refuse_flag(error.get_option_name(), flags);
+  } catch (po::error const& error) {
+    throw UsageError(error.what());
+  }
+}
+
+}  // namespace
+
+Flags operator+(Flags first, Flags const& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Flags watched(Flags flags, std::function<void(Flag const&, std::string const& value)> const& watch) {
+  for (auto& flag : flags) {
+    flag.take = [watch, plain = flag](std::string const& value) {
+      plain.take(value);
+      watch(plain, value);
+    };
+  }
+  return flags;
+}
+
+std::optional<Arguments> parse_arguments(Arguments const& arguments, Syntax const& syntax) {
+  auto const flags = syntax.flags + Flags{{"help", "", "show this", {}}, {"version", "", "show the version", {}}};
+  auto const options = parse(arguments, flags);
+  if (std::ranges::count(options, "help", &po::option::string_key) != 0) {
+    std::ostringstream help;
+    help << "Usage: " << syntax.program << " [flags]" << (syntax.operands.empty() ? "" : " ") << syntax.operands
+         << "\n\n"
+         << syntax.summary << "\n\n"
+         << describe(flags);
+    print(help.str());
+    return std::nullopt;
+  }
+  if (std::ranges::count(options, "version", &po::option::string_key) != 0) {
+    print(fmt::format("{} (Ferry) {}\n", syntax.program, version()));
+    return std::nullopt;
+  }
+
+  Arguments operands;
+  for (auto const& option : options) {
+    auto const value = option.value.empty() ? "" : option.value.front();
+    if (!option.string_key.empty()) {
+      if (value.starts_with("--")) throw UsageError(fmt::format("--{} needs a value", option.string_key));
+      std::ranges::find(flags, option.string_key, &Flag::name)->take(value);
+    } else if (syntax.operands.empty() || (value.starts_with('-') && value != "-")) {
+      refuse_flag(value, flags);
+    } else {
+      operands.push_back(value);
+    }
+  }
+  return operands;
+}
+
+double parse_fraction(std::string const& flag, std::string const& text) {
+  bool const percent = text.ends_with('%');
+  auto const value = parse_decimal(text.substr(0, text.size() - (percent ? 1 : 0))).value_or(-1) / (percent ? 100 : 1);
+  // A bare 1 could mean either 1% or 100%.
+  if (value < 0 || value > 1 || (value == 1 && !percent)) {
+    throw UsageError(
+        fmt::format("--{} '{}' must be a percentage up to 100%, such as 2%, or a fraction below 1", flag, text));
+  }
+  return value;
+}
+
+double parse_positive(std::string const& flag, std::string const& text, std::string const& unit) {
+  auto const value = parse_decimal(text).value_or(0);
+  if (value <= 0 || value > 1e6) {
+    throw UsageError(fmt::format("--{} '{}' must be a number of {} above 0, and at most 1000000", flag, text, unit));
+  }
+  return value;
+}
+
+std::string version() { return FERRY_VERSION; }
+
+}  // namespace ferry

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "cli/baseline.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "report/document.hpp"
+
+namespace ferry {
+namespace {
+
+/// A survey has many results, and is for a first look.
+constexpr Seconds survey_max_time{0.2};
+
+std::string list_cases(std::vector<Case const*> const& cases) {
+  Document document;
+  for (auto const* test : cases) {
+    document.emplace_back(doc::Heading{test->name});
+    if (!test->summary.empty()) document.emplace_back(doc::Paragraph{"  " + test->summary});
+    for (auto const& axis : test->axes) {
+      auto const choices = axis.choices.empty() ? "" : fmt::format("  ({})", fmt::join(axis.choices, ", "));
+      document.emplace_back(
+          doc::Paragraph{fmt::format("  {}={}{}", axis.name, axis.defaults, axis.fixed ? "  (fixed)" : choices)});
+    }
+  }
+  return render_text(document);
+}
+
+void note_idle_axes(std::string const& program, std::vector<Case const*> const& cases, Selection const& selection) {
+  for (auto const& given : selection.axes) {
+    auto const takes_it = [&](Case const* test) {
+      return std::ranges::any_of(test->axes, [&](Axis const& axis) { return axis.name == given.first && !axis.fixed; });
+    };
+    if (given.first != "numa" && std::ranges::none_of(cases, takes_it)) {
+      note(fmt::format("{}: the selected cases keep their {} fixed, so the one given has no effect", program,
+                       given.first));
+    }
+  }
+}
+
+}  // namespace
+
+int run_command(Invocation const& invocation, Group const& group, std::vector<Backend> const& backends) {
+  RunOptions options;
+  Outputs outputs;
+  Baseline baseline(group, options);
+  auto const flags =
+      device_flags(options) + selection_flags(options) + sampling_flags(options) + outputs.flags() + baseline.flags();
+  if (!parse_arguments(invocation.arguments, {invocation.program, group.summary, flags})) return exit_code::ok;
+
+  auto const cases = select_cases(group, options.selection.cases);
+  if (options.list) {
+    print(list_cases(cases));
+    return exit_code::ok;
+  }
+  expand(group, options.selection);  // refuses a bad sweep before a driver starts
+  note_idle_axes(invocation.program, cases, options.selection);
+  bool const survey = is_survey(group, options.selection);
+  if (survey && !options.max_time_given) options.sampling.max_time = survey_max_time;
+
+  baseline.load(outputs);
+
+  Session session(invocation, options, outputs, backends, [&](Report const& report, Style const& style) {
+    return baseline && report.complete ? render(baseline.judge(report), &report, style) : render(report, style);
+  });
+  session.edit([&](Report& report) { report.context.survey = survey; });
+  auto const choice = session.choose_devices();
+  if (baseline) baseline.check(choice.measured);
+  session.measure(make_plan(group, options.selection, choice));
+  if (baseline) baseline.confirm(session);
+  bool const written = session.conclude();
+  auto code = judge_run(session.report(), invocation.program);
+  if (baseline && code != exit_code::failed) code = baseline.exit_code(session.report(), invocation.program);
+  return written ? code : exit_code::failed;
+}
+
+}  // namespace ferry

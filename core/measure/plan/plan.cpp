@@ -1,0 +1,89 @@
+#include "measure/plan/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+#include "base/limits.hpp"
+#include "measure/plan/axis.hpp"
+
+namespace ferry {
+namespace {
+
+/// Leaves room for the guards, and for the six buffers that a batch may hold at once.
+std::uint64_t largest_size(DeviceInfo const& info) {
+  auto largest = largest_survey_size;
+  if (info.max_allocation_bytes) largest = std::min(largest, *info.max_allocation_bytes / 2);
+  if (info.memory_bytes) largest = std::min(largest, *info.memory_bytes / 8);
+  if (auto const room = memory_room()) largest = std::min(largest, room->bytes / 8);
+  return std::bit_floor(std::max(largest, MiB));
+}
+
+/// The sets of devices that a case runs on for `device`. A case over several devices runs once for each backend.
+std::vector<Devices> placements(Reach reach, std::shared_ptr<Device> const& device, DeviceChoice const& choice,
+                                bool survey) {
+  if (reach == Reach::one_device) return {{device}};
+  auto const same_backend = [&](auto const& other) { return other->info().backend == device->info().backend; };
+  if (*std::ranges::find_if(choice.measured, same_backend) != device) return {};
+  Devices company;
+  std::ranges::copy_if(choice.company, std::back_inserter(company), same_backend);
+  if (reach == Reach::all_devices || company.size() < 2) return {company};
+
+  std::vector<Devices> pairs;
+  // A survey is of one device, and the whole matrix would take minutes.
+  for (auto const& source : survey ? Devices{device} : company) {
+    for (auto const& target : company) {
+      if (source != target) pairs.push_back({source, target});
+    }
+  }
+  return pairs;
+}
+
+class Batches {
+ public:
+  void add(Point point) {
+    auto const& test = *point.test;
+    Key key{point.devices, test.family.empty() ? test.name : test.family,
+            point.axes.empty() ? AxisValue{} : point.axes.front().second, point.node()};
+    auto& [place, count] = open_[std::move(key)];
+    point.batch = count / max_batch_size;
+    if (count++ % max_batch_size == 0) {
+      place = batches_.size();
+      batches_.emplace_back();
+    }
+    batches_[place].push_back(std::move(point));
+    limit_points(static_cast<double>(++points_));
+  }
+
+  std::vector<Batch> take() { return std::move(batches_); }
+
+ private:
+  using Key = std::tuple<Devices, std::string, AxisValue, std::optional<std::uint64_t>>;
+  struct Open {
+    std::size_t place;  ///< of the latest batch
+    std::size_t count;  ///< of the points in all of the key's batches
+  };
+  std::map<Key, Open> open_;
+  std::vector<Batch> batches_;
+  std::size_t points_ = 0;
+};
+
+}  // namespace
+
+std::vector<Batch> make_plan(Group const& group, Selection const& selection, DeviceChoice const& devices) {
+  Batches batches;
+  for (auto const& device : devices.measured) {
+    for (auto point : expand(group, selection, device->info(), largest_size(device->info()))) {
+      for (auto const& placement : placements(point.test->reach, device, devices, is_survey(group, selection))) {
+        point.devices = placement;
+        if (point.test->reach == Reach::each_pair && placement.size() < 2) {
+          point.obstacle = "it needs two devices of one backend, and there is only one";
+        }
+        batches.add(point);
+      }
+    }
+  }
+  return batches.take();
+}
+
+}  // namespace ferry

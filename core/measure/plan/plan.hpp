@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "device/choice.hpp"
+#include "measure/plan/points.hpp"
+
+namespace ferry {
+
+/// Points whose repetitions are interleaved.
+using Batch = std::vector<Point>;
+
+inline constexpr std::size_t max_batch_size = 40;
+
+/// Case × device × axes, in the order of measuring. Throws UsageError.
+std::vector<Batch> make_plan(Group const& group, Selection const& selection, DeviceChoice const& devices);
+
+}  // namespace ferry

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include <ferry/run.hpp>
+
+#include "measure/plan/points.hpp"
+#include "measure/runner/pace.hpp"
+
+namespace ferry {
+
+/// What has been measured of one point so far.
+struct Series {
+  struct LaneTimes {
+    std::string name;
+    std::string device;
+    Work work;
+    std::vector<Nanoseconds> together{};
+    std::vector<Nanoseconds> alone{};
+  };
+
+  Result result;  ///< its identity, repetitions, metrics and warnings
+  Pace pace;
+  std::vector<Nanoseconds> samples{};
+  std::vector<LaneTimes> lanes{};
+  std::optional<Nanoseconds> cpu_time = Nanoseconds{};  ///< unknown where work between samples would count too
+  bool always_checked = true;
+  std::map<std::type_index, std::shared_ptr<void>> kept{};
+
+  void warn(std::string const& warning);
+  /// The result with its figures. `device` is the first lane's.
+  [[nodiscard]] Result conclude(DeviceInfo const& device, bool keep_samples) &&;
+};
+
+}  // namespace ferry

@@ -1,0 +1,72 @@
+#include "measure/topology/observe.hpp"
+
+#include <algorithm>
+
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+#include "device/drain.hpp"
+#include "measure/runner/workshop.hpp"
+#include "measure/topology/nvml.hpp"
+#include "measure/topology/sysfs.hpp"
+#include "results/link.hpp"
+
+namespace ferry {
+namespace {
+
+using namespace std::chrono_literals;
+
+void read_link(Nvml const& nvml, bool under_load, DeviceInfo& facts) {
+  auto link = sysfs::read_link(facts.pci);
+  if (!link) link = nvml.link();
+  if (!link) return;
+  link->under_load = under_load;
+  auto const merit = [](Link const& each) { return std::pair(each.under_load, ceiling_of(each.speed)); };
+  if (!facts.link || merit(*link) > merit(*facts.link)) facts.link = link;
+}
+
+void read_under_load(Device& device, Nvml const& nvml, DeviceInfo& facts) {
+  auto const host = device.allocate(MemoryKind::pinned, 8 * MiB);
+  auto const remote = device.allocate(MemoryKind::device, 8 * MiB);
+  auto const queue = device.make_queue();
+  DrainOnError const draining(*queue);
+  // An idle GPU drops its link to Gen1, and takes a moment to raise it.
+  auto const start = steady_now();
+  do {
+    for (int i = 0; i < 16; ++i) queue->copy(host.view(), remote.view());
+    auto const end = queue->mark();
+    read_link(nvml, true, facts);
+    end->wait();
+  } while (facts.link && ceiling_of(facts.link->speed) < ceiling_of(facts.link->max) && steady_now() - start < 250ms);
+
+  if (auto causes = nvml.throttling(); !causes.empty()) facts.throttling = std::move(causes);
+  // A list without this process is one that a container hides.
+  if (auto const count = nvml.processes(); count.value_or(0) != 0) {
+    facts.other_processes = std::max(facts.other_processes.value_or(0), *count - 1);
+  }
+}
+
+}  // namespace
+
+void observe(Device& device, DeviceInfo& facts) {
+  if (facts.kind != DeviceKind::gpu || facts.pci.empty()) return;
+  Nvml const nvml(facts);
+  try {
+    read_under_load(device, nvml, facts);
+  } catch (Error const&) {
+    // The cases will fail with the cause.
+    read_link(nvml, false, facts);
+  }
+}
+
+std::vector<BusGpu> unseen_gpus(std::vector<BusGpu> on_bus, std::vector<DeviceInfo> const& seen) {
+  std::erase_if(on_bus, [&](BusGpu const& gpu) { return std::ranges::count(seen, gpu.pci, &DeviceInfo::pci) != 0; });
+  for (auto const& device : seen) {
+    auto const words = lower(device.vendor + ' ' + device.name);
+    auto const stand_in = std::ranges::find_if(
+        on_bus, [&](BusGpu const& gpu) { return words.find(lower(gpu.vendor)) != std::string::npos; });
+    if (device.kind != DeviceKind::cpu && device.pci.empty() && stand_in != on_bus.end()) on_bus.erase(stand_in);
+  }
+  return on_bus;
+}
+
+}  // namespace ferry

@@ -1,0 +1,177 @@
+#include "report/comparison.hpp"
+
+#include <set>
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+#include "report/csv.hpp"
+
+namespace ferry {
+namespace {
+
+using doc::Align;
+using doc::Tone;
+
+constexpr std::size_t most_new_rows = 10;
+
+std::string setting_of(Row const& row) {
+  auto const& subject = row.subject();
+  auto text = describe_axes(subject.axes);
+  if (!subject.peer.empty()) text += ", to " + subject.peer;
+  if (row.a != nullptr && row.b != nullptr && row.a->imported != row.b->imported && row.estimate.ratio) {
+    auto const& import = row.a->imported ? *row.a : *row.b;
+    if (import.bytes && import.bytes != subject.bytes) text += " (import: " + format_size(*import.bytes) + ")";
+  }
+  return text;
+}
+
+Tone tone_of_row(Row const& row) {
+  if (row.fails()) return Tone::bad;
+  if (row.estimate.change == Change::faster) return Tone::good;
+  return row.estimate.change == Change::inconclusive ? Tone::warning : Tone::plain;
+}
+
+doc::Table table_of(std::vector<Row const*> const& rows, RateUnit unit) {
+  doc::Table table{{{"case"},
+                    {"setting"},
+                    {"A", Align::right},
+                    {"B", Align::right},
+                    {"time B/A", Align::right},
+                    {"95% CI"},
+                    {"change"}}};
+  for (auto const* row : rows) {
+    auto const& [change, ratio, interval] = row->estimate;
+    auto const figure = [&](Result const* result, double scale) {
+      return result != nullptr ? headline(*result, unit, scale) : "";
+    };
+    table.tones[table.rows.size()] = tone_of_row(*row);
+    table.rows.push_back({row->subject().name, setting_of(*row), figure(row->a, row->scale_a),
+                          figure(row->b, row->scale_b), ratio ? format_figure(*ratio) : "",
+                          interval ? format_figure(interval->low) + "–" + format_figure(interval->high) : "",
+                          std::string(name_of(change))});
+  }
+  return table;
+}
+
+/// Each ratio with its interval, in the table's order.
+doc::Chart chart_of(std::vector<Row const*> const& rows) {
+  constexpr std::array changes{Change::same, Change::slower, Change::faster, Change::inconclusive};
+  doc::Chart chart{"B's time over A's", {"row of the table"}, {"ratio"}, {}, {{1, ""}}};
+  for (auto const change : changes) {
+    auto& series = chart.series.emplace_back(doc::Chart::Series{std::string(name_of(change)), {}, false});
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      auto const& [own_change, ratio, interval] = rows[i]->estimate;
+      if (own_change != change || !ratio) continue;
+      auto const hint = fmt::format("{} {}: {}", rows[i]->subject().name, setting_of(*rows[i]), format_figure(*ratio));
+      series.dots.push_back({static_cast<double>(i + 1), *ratio, hint, interval});
+    }
+  }
+  return chart;
+}
+
+/// "A is runs: 5 runs on node1, 2026-12-25T10:00:00Z".
+doc::Paragraph introduce(char letter, Side const& side) {
+  auto const& context = side.runs.front().context;
+  return {fmt::format("{} is {}: {}{}{}", letter, side.name == "-" ? "standard input" : side.name,
+                      counted(side.runs.size(), "run"), context.host.empty() ? "" : " on " + context.host,
+                      context.date.empty() ? "" : ", " + context.date)};
+}
+
+std::string name_in(Side const& side, std::string const& id) {
+  for (auto const& run : side.runs) {
+    if (auto const* device = find_device(run, id)) return std::string(trim(id + ' ' + device->name));
+  }
+  return "nothing";
+}
+
+}  // namespace
+
+std::string describe(Comparison const& comparison) {
+  std::map<Change, std::size_t> counts;
+  for (auto const& row : comparison.rows) ++counts[row.estimate.change];
+  auto text = fmt::format("{}:", name_of(comparison.verdict()));
+  for (auto const& [change, count] : counts) text += fmt::format(" {} {},", count, name_of(change));
+  return fmt::format("{}{} at a threshold of {:g}%", text, counts.empty() ? " no rows" : "",
+                     comparison.threshold * 100);
+}
+
+Document summarise(Comparison const& comparison, RateUnit unit) {
+  Document document{doc::Heading{"Comparison"}, introduce('A', comparison.a), introduce('B', comparison.b)};
+  std::map<std::pair<std::string, std::string>, std::vector<Row const*>> by_devices;
+  for (auto const& row : comparison.rows) by_devices[{row.device_a, row.device_b}].push_back(&row);
+  for (auto const& [devices, rows] : by_devices) {
+    document.emplace_back(doc::Heading{
+        fmt::format("A ({}) and B ({})", name_in(comparison.a, devices.first), name_in(comparison.b, devices.second))});
+    // Against another tool's few figures, most of a survey is new, and would bury the rows that compare.
+    auto shown = rows;
+    auto const added = std::erase_if(shown, [](Row const* row) { return row->estimate.change == Change::added; });
+    if (added <= most_new_rows) shown = rows;
+    if (std::ranges::count_if(shown, [](Row const* row) { return row->estimate.ratio.has_value(); }) > 1) {
+      document.emplace_back(chart_of(shown));
+    }
+    document.emplace_back(table_of(shown, unit));
+    if (added > most_new_rows) {
+      document.emplace_back(doc::Paragraph{fmt::format("{} new rows are left out; --format csv has them.", added)});
+    }
+    std::set<std::string> said;
+    for (auto const* row : rows) {
+      if (row->b == nullptr || row->b->reason.empty() || !said.insert(row->b->reason).second) continue;
+      document.emplace_back(
+          doc::Paragraph{fmt::format("In B, {} {}: {}", describe(*row->b), to_string(row->b->status), row->b->reason),
+                         tone_of_row(*row)});
+    }
+  }
+  if (!comparison.differences.empty()) {
+    doc::Table table{{{""}, {"A"}, {"B"}}};
+    for (auto const& each : comparison.differences) table.rows.push_back({each.what, each.a, each.b});
+    document += {doc::Heading{"What differed"}, table};
+  }
+  return document;
+}
+
+Document verdict_on(Comparison const& comparison) {
+  Document document{doc::Heading{"Verdict"}};
+  document.emplace_back(doc::Paragraph{describe(comparison), tone_of(comparison.verdict())});
+  for (auto const& note : comparison.notes) document.emplace_back(doc::Paragraph{note});
+  return document;
+}
+
+Json to_json(Comparison const& comparison) {
+  Json json{{"verdict", name_of(comparison.verdict())},
+            {"threshold", comparison.threshold},
+            {"notes", comparison.notes},
+            {"differences", Json::array()},
+            {"rows", Json::array()}};
+  for (auto const& each : comparison.differences)
+    json["differences"].push_back({{"what", each.what}, {"a", each.a}, {"b", each.b}});
+  for (auto const& row : comparison.rows) {
+    auto const& subject = row.subject();
+    Json entry{{"case", subject.name}, {"axes", to_json(subject.axes)}, {"clock", to_string(subject.clock)}};
+    if (!subject.peer.empty()) entry["peer"] = subject.peer;
+    if (!row.device_a.empty()) entry["device_a"] = row.device_a;
+    if (!row.device_b.empty()) entry["device_b"] = row.device_b;
+    if (row.estimate.ratio) entry["ratio"] = *row.estimate.ratio;
+    if (auto const& interval = row.estimate.interval)
+      entry.update({{"ci_low", interval->low}, {"ci_high", interval->high}});
+    entry["change"] = name_of(row.estimate.change);
+    if (row.b != nullptr && !row.b->reason.empty()) entry["reason"] = row.b->reason;
+    json["rows"].push_back(std::move(entry));
+  }
+  return json;
+}
+
+std::string render_csv(Comparison const& comparison) {
+  auto text = csv_line({"case", "setting", "clock", "device_a", "device_b", "ratio", "ci_low", "ci_high", "change"});
+  for (auto const& row : comparison.rows) {
+    auto const& [change, ratio, interval] = row.estimate;
+    text += csv_line({row.subject().name, setting_of(row), std::string(to_string(row.subject().clock)), row.device_a,
+                      row.device_b, ratio ? fmt::to_string(*ratio) : "", interval ? fmt::to_string(interval->low) : "",
+                      interval ? fmt::to_string(interval->high) : "", std::string(name_of(change))});
+  }
+  return text;
+}
+
+}  // namespace ferry

@@ -1,0 +1,218 @@
+#include "report/tables.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+#include "results/link.hpp"
+
+namespace ferry {
+namespace {
+
+using doc::Align;
+
+/// A table whose rows and columns appear as their cells are set.
+class Pivot {
+ public:
+  explicit Pivot(std::vector<doc::Column> labels) : labels_(labels.size()), table_{std::move(labels)} {}
+
+  /// `key` tells apart rows that have the same labels.
+  void set(std::vector<std::string> const& labels, std::string const& column, std::string cell,
+           std::string const& key = {}) {
+    auto const [row, is_new] = rows_.try_emplace({key, labels}, table_.rows.size());
+    if (is_new) table_.rows.push_back(labels);
+    auto const index = index_of(column);
+    if (index == table_.columns.size()) table_.columns.push_back({column});
+    table_.rows[row->second].resize(table_.columns.size());
+    table_.rows[row->second][index] = std::move(cell);
+  }
+
+  /// For a cell that has been set.
+  void shade(std::vector<std::string> const& labels, std::string const& column, double heat) {
+    table_.heat[{rows_.at({{}, labels}), index_of(column)}] = heat;
+  }
+
+  /// Lines the cells' first words up on the right, as they are numbers.
+  doc::Table take() {
+    for (auto& row : table_.rows) row.resize(table_.columns.size());
+    for (auto column = labels_; column < table_.columns.size(); ++column) {
+      auto const lead = [&](auto const& row) { return std::min(row[column].find(' '), row[column].size()); };
+      std::size_t widest = 0;
+      for (auto const& row : table_.rows) widest = std::max(widest, lead(row));
+      for (auto& row : table_.rows) row[column].insert(0, widest - lead(row), ' ');
+    }
+    return std::move(table_);
+  }
+
+ private:
+  [[nodiscard]] std::size_t index_of(std::string const& column) const {
+    auto const first = table_.columns.begin() + static_cast<std::ptrdiff_t>(labels_);
+    return static_cast<std::size_t>(std::ranges::find(first, table_.columns.end(), column, &doc::Column::name) -
+                                    table_.columns.begin());
+  }
+
+  std::size_t labels_;
+  doc::Table table_;
+  std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> rows_;
+};
+
+std::string case_of(Result const& result) { return result.name; }
+
+bool one_device(Results const& results) {
+  return std::ranges::all_of(results, [&](Result const* result) { return result->device == results[0]->device; });
+}
+
+}  // namespace
+
+std::string Tables::marks(Result const& result) {
+  auto notes = result.warnings;
+  if (!result.verified && !result.imported) notes.emplace_back("the data was not verified");
+  std::string text;
+  for (auto const& note : notes) {
+    auto const index = static_cast<std::size_t>(std::ranges::find(footnotes_, note) - footnotes_.begin());
+    if (index == footnotes_.size()) footnotes_.push_back(note);
+    text += fmt::format("[{}]", index + 1);
+  }
+  return text;
+}
+
+std::string Tables::cell(std::string const& figure, Result const& result) {
+  auto const spread = format_spread(result);
+  auto const share = share_of_link(result, report_);
+  shares_shown_ |= share.has_value();
+  return std::string(trim(fmt::format("{}{}{} {}", figure, spread.empty() ? "" : " " + spread,
+                                      share ? " (" + format_percent(*share) + ")" : "", marks(result))));
+}
+
+void Tables::add_footnotes() {
+  if (shares_shown_)
+    document_.emplace_back(doc::Paragraph{"In brackets is a large copy's share of the link's ceiling."});
+  for (std::size_t i = 0; i < footnotes_.size(); ++i) {
+    document_.emplace_back(doc::Paragraph{fmt::format("[{}] {}", i + 1, footnotes_[i]), doc::Tone::warning});
+  }
+  footnotes_.clear();
+}
+
+void Tables::add_details(Results const& results) {
+  auto const shape = [](Result const& result) {
+    std::vector<std::string> names;
+    for (auto const& axis : result.axes) names.push_back(axis.first);
+    // Results leave out these axes' defaults, which must not part them from the rest of a sweep.
+    std::erase_if(names, [](auto const& name) { return name == "depth" || name == "target-offset"; });
+    return std::pair(result.clock, names);
+  };
+  for (auto const& alike : group_by(results, shape)) add_detail_table(alike);
+}
+
+void Tables::add_detail_table(Results const& results) {
+  std::vector<std::string> varying;
+  std::vector<std::string> constant;
+  std::vector<std::string> seen;
+  for (auto const* result : results) {
+    for (auto const& axis : result->axes) {
+      if (std::ranges::count(seen, axis.first) != 0) continue;
+      seen.push_back(axis.first);
+      if (std::ranges::all_of(results, [&](Result const* other) { return std::ranges::count(other->axes, axis); })) {
+        constant.push_back(axis.first + " " + format_axis(axis.first, axis.second));
+      } else {
+        varying.push_back(axis.first);
+      }
+    }
+  }
+  constant.push_back(fmt::format("{} clock", to_string(results[0]->clock)));
+
+  doc::Table table{{{"case"}}};
+  for (auto const& name : varying) table.columns.push_back({name, Align::right});
+  table.columns.insert(table.columns.end(), {{std::string(name_of(unit_)), Align::right},
+                                             {"of link", Align::right},
+                                             {"median", Align::right},
+                                             {"95% CI", Align::right},
+                                             {"p99", Align::right, true},
+                                             {"samples", Align::right, true},
+                                             {""}});
+  for (auto const& one_case : group_by(results, case_of)) {
+    for (auto const* result : one_case) {
+      auto& row = table.rows.emplace_back(1, result->name);
+      for (auto const& name : varying) {
+        auto const* value = find_axis(result->axes, name);
+        row.push_back(value != nullptr ? format_axis(name, *value) : "-");
+      }
+      std::vector<std::string> notes;
+      for (auto const& [label, value] : further_figures(*result, unit_))
+        notes.push_back(fmt::format("{}: {}", label, value));
+      auto const rate = result->gb_per_s();
+      auto const share = share_of_link(*result, report_);
+      auto const time = result->time.value_or(Times{});
+      row.insert(row.end(), {rate ? format_rate(*rate, unit_) : "", share ? format_percent(*share) : "",
+                             result->time ? format_time(time.p50) : "", format_spread(*result),
+                             result->samples == 0 ? "" : format_time(time.p99),
+                             result->samples == 0 ? "" : std::to_string(result->samples),
+                             std::string(trim(fmt::format("{} {}", fmt::join(notes, ", "), marks(*result))))});
+    }
+  }
+  document_.emplace_back(doc::Paragraph{fmt::to_string(fmt::join(constant, ", "))});
+  document_.emplace_back(std::move(table));
+}
+
+void Tables::add_side_by_side(Results const& results) {
+  if (results.empty()) return;
+  Pivot pivot({{"case"}, {"setting"}});
+  for (auto const& one_case : group_by(results, case_of)) {
+    for (auto const& same : group_by(one_case, [](Result const& result) { return result.axes; })) {
+      auto const setting = describe_axes(same[0]->axes);
+      auto const key = same[0]->name + setting;
+      for (auto const* result : same) {
+        pivot.set({result->name, setting}, result->device, cell(headline(*result, unit_), *result));
+        for (auto const& [label, value] : further_figures(*result, unit_)) {
+          pivot.set({"", "  " + label}, result->device, value, key);
+        }
+      }
+    }
+  }
+  document_.emplace_back(pivot.take());
+}
+
+void Tables::add_curve(Results const& results) {
+  Pivot pivot({{"size", Align::right}});
+  bool const one_case = group_by(results, case_of).size() == 1;
+  for (auto const& line :
+       group_by(results, [](Result const& r) { return std::pair(r.name, without(r.axes, "size")); })) {
+    for (auto const* result : line) {
+      auto const column =
+          fmt::format("{} {} {}", one_case ? "" : split(result->name, ':').front(),
+                      describe_axes(without(result->axes, "size")), one_device(results) ? "" : result->device);
+      pivot.set({format_size(axis_or<std::uint64_t>(*result, "size", 0))}, std::string(trim(column)),
+                cell(format_rate(result->gb_per_s().value_or(0), unit_), *result));
+    }
+  }
+  document_.emplace_back(pivot.take());
+}
+
+void Tables::add_matrices(Results const& results) {
+  auto const matrix_of = [](Result const& r) { return std::tuple(r.name, r.axes, split(r.device, ':').front()); };
+  for (auto const& matrix : group_by(results, matrix_of)) {
+    document_.emplace_back(
+        doc::Heading{fmt::format("{} ({}) in {}", matrix[0]->name, describe_axes(matrix[0]->axes), name_of(unit_))});
+    Pivot pivot({{"from \\ to"}});
+    double fastest = 0;
+    for (auto const* result : matrix) {
+      pivot.set({result->device}, result->device, "-");
+      fastest = std::max(fastest, result->gb_per_s().value_or(0));
+    }
+    for (auto const* result : matrix) {
+      auto figure = format_rate(result->gb_per_s().value_or(0), unit_);
+      auto noted = *result;
+      if (auto const direct = result->metrics.find("direct"); direct != result->metrics.end()) {
+        noted.warnings.emplace_back(direct->second != 0 ? "a direct path" : "no direct path: through the host");
+      }
+      // Beyond four devices there is no room for intervals.
+      pivot.set({result->device}, result->peer, matrix.size() > 12 ? figure + " " + marks(noted) : cell(figure, noted));
+      if (fastest > 0) pivot.shade({result->device}, result->peer, result->gb_per_s().value_or(0) / fastest);
+    }
+    document_.emplace_back(pivot.take());
+  }
+}
+
+}  // namespace ferry

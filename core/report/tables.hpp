@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/document.hpp"
+#include "report/wording.hpp"
+#include "results/query.hpp"
+
+namespace ferry {
+
+/// Lays measured results out as tables, and gathers their warnings as numbered footnotes.
+class Tables {
+ public:
+  Tables(Document& document, Report const& report, RateUnit unit) : document_(document), report_(report), unit_(unit) {}
+
+  /// One device's results, a row each, with their distributions.
+  void add_details(Results const& results);
+  /// A row for each case and setting, and a column for each device.
+  void add_side_by_side(Results const& results);
+  /// A row for each size of one case, and a column for each setting and device.
+  void add_curve(Results const& results);
+  /// Results between pairs of devices.
+  void add_matrices(Results const& results);
+  void add_footnotes();
+
+ private:
+  void add_detail_table(Results const& results);
+  std::string marks(Result const& result);
+  std::string cell(std::string const& figure, Result const& result);
+
+  Document& document_;
+  Report const& report_;
+  RateUnit unit_;
+  std::vector<std::string> footnotes_;
+  bool shares_shown_ = false;
+};
+
+}  // namespace ferry

@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/strings.hpp"
+#include "report/document.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr std::size_t gap = 2;
+
+std::vector<std::string> wrap(std::string_view raw, std::size_t width) {
+  std::vector<std::string> lines;
+  auto const clean = printable(raw);
+  for (std::string_view text = clean;;) {
+    std::size_t end = 0;
+    for (std::size_t taken = 0; end < text.size(); ++end) {
+      if (display_width(text.substr(end, 1)) == 1 && taken++ == width) break;
+    }
+    if (end == text.size()) {
+      lines.emplace_back(text);
+      return lines;
+    }
+    auto const space = text.rfind(' ', end);
+    bool const at_space = space != std::string_view::npos && space != 0;
+    lines.emplace_back(text.substr(0, at_space ? space : end));
+    text.remove_prefix(at_space ? space + 1 : end);
+  }
+}
+
+/// A width of 0 leaves the column out.
+std::vector<std::size_t> fit_columns(doc::Table const& table) {
+  std::vector<std::size_t> widths(table.columns.size());
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    for (auto const& row : table.rows) widths[i] = std::max(widths[i], display_width(row.at(i)));
+    if (widths[i] != 0) widths[i] = std::max(widths[i], display_width(table.columns[i].name));
+  }
+  auto const too_wide = [&] {
+    auto const shown = widths.size() - static_cast<std::size_t>(std::ranges::count(widths, 0U));
+    return std::reduce(widths.begin(), widths.end()) + shown * gap > text_width + gap;
+  };
+  for (auto i = widths.size(); i-- > 0;) {
+    if (table.columns[i].expendable && too_wide()) widths[i] = 0;
+  }
+  while (too_wide() && std::ranges::max(widths) > 4) --*std::ranges::max_element(widths);
+  return widths;
+}
+
+std::string_view colour_of(doc::Tone tone) {
+  return std::to_array<std::string_view>({"", "32", "33", "31"}).at(static_cast<std::size_t>(tone));
+}
+
+class TextWriter {
+ public:
+  explicit TextWriter(bool colour) : colour_(colour) {}
+
+  void operator()(doc::Heading const& heading) {
+    if (!text_.empty()) text_ += '\n';
+    for (auto const& line : wrap(heading.text, text_width)) put(line, "1");
+    after_table_ = false;
+  }
+
+  void operator()(doc::Paragraph const& paragraph) {
+    if (std::exchange(after_table_, false)) text_ += '\n';
+    std::string indent;
+    for (auto const& line : wrap(paragraph.text, text_width - 2)) {
+      put(std::exchange(indent, "  ") + line, colour_of(paragraph.tone));
+    }
+  }
+
+  void operator()(doc::Table const& table) {
+    if (!text_.empty()) text_ += '\n';
+    auto const widths = fit_columns(table);
+    std::vector<std::string> names;
+    for (auto const& column : table.columns) names.push_back(column.name);
+    put_row(table, widths, names, "2");
+    for (std::size_t i = 0; i < table.rows.size(); ++i) {
+      put_row(table, widths, table.rows[i], table.tones.contains(i) ? colour_of(table.tones.at(i)) : "");
+    }
+    after_table_ = true;
+  }
+
+  void operator()(doc::Cards const& /*cards*/) {}
+  void operator()(doc::Chart const& /*chart*/) {}
+
+  std::string take() { return std::move(text_); }
+
+ private:
+  void put(std::string_view line, std::string_view style) {
+    text_ += colour_ && !style.empty() ? fmt::format("\033[{}m{}\033[0m\n", style, line) : std::string(line) + '\n';
+  }
+
+  void put_row(doc::Table const& table, std::vector<std::size_t> const& widths, std::vector<std::string> const& row,
+               std::string_view style) {
+    std::vector<std::string> lines;
+    std::size_t start = 0;
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      if (widths[i] == 0) continue;
+      auto const cell = wrap(row[i], widths[i]);
+      lines.resize(std::max(lines.size(), cell.size()));
+      for (std::size_t n = 0; n < cell.size(); ++n) {
+        auto const lead = table.columns[i].align == doc::Align::right ? widths[i] - display_width(cell[n]) : 0;
+        lines[n] += std::string(start + lead - display_width(lines[n]), ' ') + cell[n];
+      }
+      start += widths[i] + gap;
+    }
+    for (auto const& line : lines) put(line.substr(0, line.find_last_not_of(' ') + 1), style);
+  }
+
+  bool colour_;
+  bool after_table_ = false;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string render_text(Document const& document, bool colour) {
+  TextWriter writer(colour);
+  for (auto const& block : document) std::visit(writer, block);
+  return writer.take();
+}
+
+}  // namespace ferry

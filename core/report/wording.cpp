@@ -1,0 +1,108 @@
+#include "report/wording.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "base/quantity.hpp"
+#include "results/link.hpp"
+#include "results/query.hpp"
+
+namespace ferry {
+
+double in_unit(double gb_per_s, RateUnit unit) {
+  constexpr auto per_gb = std::to_array({1.0, 1e9 / GiB, 8.0});
+  return gb_per_s * per_gb.at(static_cast<std::size_t>(unit));
+}
+
+std::string format_rate(double gb_per_s, RateUnit unit) { return format_figure(in_unit(gb_per_s, unit)); }
+
+std::string format_spread(Result const& result) {
+  auto const spread = relative_spread(result);
+  return spread ? "±" + format_percent(*spread) : "";
+}
+
+std::string headline(Result const& result, RateUnit unit, double time_scale) {
+  if (auto const rate = result.gb_per_s())
+    return fmt::format("{} {}", format_rate(*rate / time_scale, unit), name_of(unit));
+  return result.time ? format_time(result.time->p50 * time_scale) : std::string(to_string(result.status));
+}
+
+std::vector<std::pair<std::string, std::string>> further_figures(Result const& result, RateUnit unit) {
+  auto const rate = [&](double gb_per_s) { return fmt::format("{} {}", format_rate(gb_per_s, unit), name_of(unit)); };
+  constexpr std::array unshown_metrics{"cpu_time_ns", "page_offset", "numa_node", "share_of_peak", "batch"};
+  std::vector<std::pair<std::string, std::string>> figures;
+  for (auto const& part : result.parts) figures.emplace_back(part.name, rate(part.gb_per_s));
+  for (auto const& [name, value] : result.metrics) {
+    if (name == "overlap") {
+      figures.emplace_back(name, format_percent(value));
+    } else if (name == "traffic_gb_per_s") {
+      auto const share = result.metrics.find("share_of_peak");
+      figures.emplace_back("read + write", rate(value));
+      if (share != result.metrics.end()) figures.emplace_back("of memory peak", format_percent(share->second));
+    } else if (name == "direct") {
+      figures.emplace_back("path", value != 0 ? "direct" : "through the host");
+    } else if (name == "plain_call") {
+      figures.emplace_back("route", "the driver's call");
+    } else if (std::ranges::count(unshown_metrics, name) == 0) {
+      figures.emplace_back(name, format_figure(value));
+    }
+  }
+  return figures;
+}
+
+std::string format_axis(std::string_view name, AxisValue const& value) {
+  if (auto const* choice = std::get_if<std::string>(&value)) return *choice;
+  bool const bytes = name == "size" || name == "pitch" || name.ends_with("bytes");
+  return bytes ? format_size(std::get<std::uint64_t>(value)) : std::to_string(std::get<std::uint64_t>(value));
+}
+
+std::string describe_axes(Axes const& axes) {
+  std::vector<std::string> parts;
+  for (auto const& [name, value] : axes) {
+    auto const text = format_axis(name, value);
+    if ((name == "offset" && text == "0") || (name == "method" && text == "driver")) continue;
+    parts.push_back(name == "size" || name == "memory" || name == "method" ? text : fmt::format("{} {}", name, text));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string describe(Result const& result) {
+  auto const axes = describe_axes(result.axes);
+  return fmt::format("{}{} on {}{}", result.name, axes.empty() ? "" : " (" + axes + ")", result.device,
+                     result.peer.empty() ? "" : " to " + result.peer);
+}
+
+std::string describe(DeviceInfo const& device) {
+  return fmt::format("{}  {} ({}{})", device.id, device.name.empty() ? "unnamed" : device.name, to_string(device.kind),
+                     device.driver.empty() ? "" : ", driver " + device.driver);
+}
+
+std::string describe_place(DeviceInfo const& device) {
+  std::vector<std::string> facts;
+  if (auto const& link = device.link; link && crosses_pcie(device)) {
+    auto text = "PCIe " + describe(link->speed) + (link->under_load ? " under load" : " while idle");
+    if (auto const ceiling = ceiling_of(link->speed); ceiling && link->under_load) {
+      text += fmt::format(" ({} GB/s each way)", format_figure(*ceiling));
+    }
+    facts.push_back(text);
+    if (ceiling_of(link->max) > ceiling_of(link->speed)) facts.push_back("the device can do " + describe(link->max));
+  }
+  if (device.numa_node) facts.push_back(fmt::format("NUMA node {}", *device.numa_node));
+  if (auto const others = device.other_processes.value_or(0); others != 0) {
+    facts.push_back("shared with " + counted(others, "other process", "other processes"));
+  }
+  if (!device.throttling.empty()) facts.push_back(fmt::format("slowed by {}", fmt::join(device.throttling, " and ")));
+  return fmt::to_string(fmt::join(facts, ", "));
+}
+
+doc::Tone tone_of(Verdict verdict) {
+  if (verdict == Verdict::pass) return doc::Tone::good;
+  return verdict == Verdict::fail ? doc::Tone::bad : doc::Tone::warning;
+}
+
+std::string counted(std::uint64_t count, std::string const& one, std::string const& many) {
+  return fmt::format("{} {}", count, count == 1 ? one : (many.empty() ? one + 's' : many));
+}
+
+}  // namespace ferry

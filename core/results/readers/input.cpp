@@ -1,0 +1,114 @@
+#include "results/readers/input.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <filesystem>
+
+#include <boost/locale/encoding_utf.hpp>
+#include <fmt/format.h>
+
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+#include "results/readers/formats.hpp"
+
+namespace ferry {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t largest_input = 256 * MiB;
+
+std::string read_bytes(std::string const& path) {
+  auto const refuse_above = [](std::uint64_t size) {
+    if (size > largest_input)
+      throw UsageError("it is larger than " + format_size(largest_input) + ", which is the limit");
+  };
+  std::error_code unknown;
+  if (auto const size = fs::file_size(path, unknown); !unknown) refuse_above(size);
+
+  std::unique_ptr<FILE, int (*)(FILE*)> const opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"),
+                                                     std::fclose);
+  auto* const file = path == "-" ? stdin : opened.get();
+  std::string bytes;
+  for (std::array<char, 64 * KiB> block; file != nullptr && std::feof(file) == 0 && std::ferror(file) == 0;) {
+    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file));
+    refuse_above(bytes.size());
+  }
+  if (file == nullptr || std::ferror(file) != 0) throw UsageError(std::generic_category().message(errno));
+  return bytes;
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  std::u16string units(bytes.size() / 2, 0);
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    auto const byte = [&](bool second) { return static_cast<unsigned char>(bytes[2 * i + (second ? 1 : 0)]); };
+    units[i] = static_cast<char16_t>(byte(big_endian) | byte(!big_endian) << 8U);
+  }
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+/// As a terminal would show it: UTF-8 with plain line ends, and without a byte-order mark or colour codes.
+std::string as_text(std::string bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(bytes, bytes[0] == '\xFE');
+  std::size_t kept = 0;
+  for (std::size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {
+    if (bytes[i] == '\033' && bytes[i + 1] == '[') {
+      for (i += 2; i < bytes.size() && bytes[i] >= ' ' && bytes[i] < '@';) ++i;
+    } else if (bytes[i] != '\r') {
+      bytes[kept++] = bytes[i];
+    } else if (bytes[i + 1] != '\n' && bytes[i + 1] != '\r') {
+      bytes[kept++] = '\n';
+    }
+  }
+  bytes.resize(kept);
+  return bytes;
+}
+
+}  // namespace
+
+std::vector<Report> parse_reports(std::string bytes) {
+  auto const text = as_text(std::move(bytes));
+  if (trim(text).empty()) throw UsageError("it is empty");
+  for (auto const parse : {parse_json_reports, parse_nvbandwidth_text, parse_bandwidthtest}) {
+    if (auto reports = parse(text); !reports.empty()) return reports;
+  }
+  auto const start = trim(text).substr(0, 40);
+  refuse_at(1,
+            fmt::format("'{}' starts nothing that Ferry reads: its own JSON results, or the output of nvbandwidth or "
+                        "bandwidthTest",
+                        printable(start.substr(0, start.find('\n')))));
+}
+
+std::vector<Report> read_reports(std::string const& path) {
+  try {
+    return parse_reports(read_bytes(path));
+  } catch (UsageError const& error) {
+    throw UsageError(fmt::format("can't read {}: {}", path == "-" ? "standard input" : "'" + path + "'", error.what()));
+  }
+}
+
+Report read_report(std::string const& path) {
+  auto reports = read_reports(path);
+  if (reports.size() > 1) throw UsageError(fmt::format("'{}' holds {} runs, and one is needed", path, reports.size()));
+  return std::move(reports.front());
+}
+
+std::vector<std::string> files_at(std::string const& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::vector<std::string> files;
+  for (auto const& entry : fs::directory_iterator(path, error)) {
+    auto const extension = lower(entry.path().extension().string());
+    bool const wanted = extension == ".json" || extension == ".txt" || extension == ".csv" || extension == ".log";
+    if (wanted && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
+  }
+  if (files.empty()) {
+    throw UsageError(fmt::format("can't read the folder '{}': {}", path,
+                                 error ? error.message() : "it has no .json, .txt, .csv or .log file"));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace ferry

@@ -1,0 +1,129 @@
+#include "device/identity.hpp"
+#include "measure/topology/numa.hpp"
+#include "measure/topology/observe.hpp"
+#include "measure/topology/sysfs.hpp"
+#include "results/link.hpp"
+#include "support/folder.hpp"
+#include "support/matchers.hpp"
+
+namespace ferry::test {
+namespace {
+
+class Sysfs : public Test {
+ protected:
+  struct Port {
+    std::string pci;
+    LinkSpeed now, max;
+    std::string vendor = "0x8086";
+    std::string type = "0x060400";
+  };
+
+  static Port gpu(std::string const& pci, LinkSpeed now, LinkSpeed max, std::string const& vendor = "0x10de") {
+    return {pci, now, max, vendor, "0x030200"};
+  }
+
+  /// From the root port down. Returns the last one's folder.
+  std::string plug(std::vector<Port> const& path) {
+    std::string folder = "sys/devices/pci0000:00/";
+    create_directories(root.path / "sys/bus/pci/devices");
+    for (auto const& port : path) {
+      folder += port.pci + '/';
+      for (auto const& [name, speed] : {std::pair("current", port.now), {"max", port.max}}) {
+        auto const* const rate = std::to_array({"Unknown", "2.5", "5.0", "8.0", "16.0", "32.0"}).at(speed.generation);
+        root.write(folder + name + "_link_speed", fmt::format("{} GT/s PCIe\n", rate));
+        root.write(folder + name + "_link_width", fmt::format("{}\n", speed.width));
+      }
+      root.write(folder + "vendor", port.vendor + '\n');
+      root.write(folder + "class", port.type + '\n');
+      create_directory_symlink(root.path / folder, root.path / "sys/bus/pci/devices" / port.pci);
+    }
+    return folder;
+  }
+
+  [[nodiscard]] Link link(std::string const& pci) const { return sysfs::read_link(pci, root.path).value_or(Link{}); }
+
+  Folder root;
+};
+
+TEST_F(Sysfs, ASwitchsNarrowUplinkSetsThePace) {
+  plug({{"0000:00:01.0", {3, 8}, {3, 8}},
+        {"0000:01:00.0", {3, 8}, {4, 16}},
+        {"0000:02:08.0", {4, 16}, {4, 16}},
+        gpu("0000:03:00.0", {4, 16}, {4, 16})});
+  auto const found = link("0000:03:00.0");
+  EXPECT_EQ(found.speed, (LinkSpeed{3, 8}));
+  EXPECT_EQ(found.max, (LinkSpeed{4, 16}));
+  EXPECT_THAT(found.hops, Contains(Hop{"0000:01:00.0", {3, 8}, {3, 8}}));
+}
+
+TEST_F(Sysfs, ACardsOwnBridgesSayNothingOfTheSlot) {
+  plug({{"0000:00:01.0", {4, 8}, {4, 16}},
+        {"0000:01:00.0", {4, 8}, {4, 8}, "0x1002"},
+        {"0000:02:00.0", {4, 16}, {4, 16}, "0x1002"},
+        gpu("0000:03:00.0", {4, 16}, {4, 16}, "0x1002")});
+  EXPECT_EQ(link("0000:03:00.0").speed, (LinkSpeed{4, 8}));
+  EXPECT_EQ(link("0000:03:00.0").max, (LinkSpeed{4, 8}));
+}
+
+TEST_F(Sysfs, ADockIsExternal) {
+  auto const folder = plug({{"0000:00:07.0", {1, 4}, {1, 4}},
+                            {"0000:01:00.0", {1, 4}, {1, 4}},
+                            {"0000:02:01.0", {3, 4}, {3, 4}},
+                            gpu("0000:03:00.0", {3, 4}, {4, 16})});
+  root.write(folder + "removable", "removable\n");
+  EXPECT_TRUE(link("0000:03:00.0").external);
+  EXPECT_EQ(link("0000:03:00.0").speed, (LinkSpeed{3, 4}));
+}
+
+TEST_F(Sysfs, EachSocketsDeviceHasItsNode) {
+  root.write(plug({{"0000:00:01.0", {4, 16}, {4, 16}}, gpu("0000:01:00.0", {4, 16}, {4, 16})}) + "numa_node", "0\n");
+  root.write(plug({{"0000:80:01.0", {4, 16}, {4, 16}}, gpu("0000:81:00.0", {4, 16}, {4, 16})}) + "numa_node", "1\n");
+  EXPECT_EQ(sysfs::numa_node("0000:01:00.0", root.path), 0);
+  EXPECT_EQ(sysfs::numa_node("0000:81:00.0", root.path), 1);
+}
+
+TEST_F(Sysfs, AVirtualMachineHasNoBridgesAndNoNode) {
+  root.write(plug({gpu("0000:00:06.0", {5, 16}, {5, 16})}) + "numa_node", "-1\n");
+  EXPECT_EQ(link("0000:00:06.0").speed, (LinkSpeed{5, 16}));
+  EXPECT_EQ(sysfs::numa_node("0000:00:06.0", root.path), std::nullopt);
+}
+
+TEST_F(Sysfs, WhatIsMissingOrOddIsUnknown) {
+  plug({gpu("0000:00:06.0", {0, 255}, {0, 0})});
+  EXPECT_EQ(sysfs::read_link("0000:00:06.0", root.path), std::nullopt);
+  EXPECT_EQ(sysfs::read_link("0000:99:00.0", root.path), std::nullopt);
+  EXPECT_EQ(sysfs::parse_generation("8 GT/s"), 3);
+  EXPECT_EQ(sysfs::parse_generation("7.0 GT/s"), 0);
+}
+
+TEST_F(Sysfs, AManagementDisplayIsNoGpu) {
+  plug({{"0000:00:02.0", {1, 1}, {1, 1}, "0x1a03", "0x030000"}});
+  plug({gpu("0000:00:06.0", {5, 16}, {5, 16})});
+  EXPECT_THAT(sysfs::gpus(root.path), ElementsAre(BusGpu{"0000:00:06.0", "NVIDIA"}));
+}
+
+TEST(Topology, OneGpuIsRecognisedThroughTwoBackends) {
+  DeviceInfo const cuda{.id = "cuda:0", .backend = "cuda", .pci = "0000:01:00.0"};
+  EXPECT_TRUE(same_hardware(cuda, {.id = "opencl:1", .backend = "opencl", .pci = cuda.pci}));
+  EXPECT_FALSE(same_hardware({.id = "cuda:0", .backend = "cuda"}, {.id = "opencl:0", .backend = "opencl"}));
+  std::vector<BusGpu> const bus{{cuda.pci, "NVIDIA"}, {"0000:02:00.0", "AMD"}, {"0000:03:00.0", "NVIDIA"}};
+  EXPECT_THAT(unseen_gpus(bus, {cuda, {.name = "AMD Radeon"}}), ElementsAre(bus[2]));
+}
+
+TEST(Topology, CeilingsAndLinksAsUsersWriteThem) {
+  EXPECT_THAT(ceiling_of(parse_link("Gen4x16")), Optional(DoubleNear(31.5, 0.01)));
+  EXPECT_THAT([] { parse_link("gen9x3"); }, Refuses("gen4x16"));
+}
+
+TEST(Topology, ABindingEndsWithItsScope) {
+  cpu_set_t before;
+  cpu_set_t after;
+  sched_getaffinity(0, sizeof before, &before);
+  try_binding(numa_nodes().at(0));
+  sched_getaffinity(0, sizeof after, &after);
+  EXPECT_TRUE(CPU_EQUAL(&before, &after));
+  EXPECT_THAT([] { bind_to_node(4000); }, Refuses<Unsupported>("4000"));
+}
+
+}  // namespace
+}  // namespace ferry::test

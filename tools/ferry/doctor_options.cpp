@@ -1,0 +1,54 @@
+#include "tools/ferry/doctor_options.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+#include "cli/console.hpp"
+#include "report/diagnosis.hpp"
+#include "results/link.hpp"
+
+namespace ferry {
+
+Flags DoctorOptions::flags() {
+  using Text = std::string const&;
+  Flags const own{{"link", "genGxW", "the PCIe link that each GPU should have, such as gen4x16",
+                   [this](Text text) { expected.link = parse_link(text); }},
+                  {"min-upload", "GB/s", "the least that a large pinned upload should reach",
+                   [this](Text text) { expected.min_upload = parse_positive("min-upload", text, "GB/s"); }},
+                  {"min-download", "GB/s", "the same for a download",
+                   [this](Text text) { expected.min_download = parse_positive("min-download", text, "GB/s"); }},
+                  {"expect-devices", "N", "the GPUs that each host should have",
+                   [this](Text text) { expected.devices = parse_quantity("--expect-devices", text, 0, 4096); }},
+                  {"fail-on", "VERDICT", "fail (the default), or warn too", [this](Text name) {
+                     if (name != "fail" && name != "warn") refuse_choice("verdict", name, {"fail", "warn"});
+                     strict = name == "warn";
+                   }}};
+  auto flags = own + watched(device_flags(run) + sampling_flags(run), [this](Flag const& flag, Text) {
+                 if (flag.name != "device") for_measuring.insert("--" + flag.name);
+               });
+  std::ranges::find(flags, "device", &Flag::name)->help = "an id (cuda:0) or part of a name; by default every GPU";
+  std::ranges::find(flags, "max-time", &Flag::name)->help = "or after this much sampling for a result (0.1)";
+  return flags;
+}
+
+int DoctorOptions::exit_code(Diagnosis const& diagnosis, std::string const& program) const {
+  auto const verdict = diagnosis.verdict;
+  if (verdict == Verdict::pass || (verdict == Verdict::warn && !strict)) return exit_code::ok;
+  auto const& findings = diagnosis.findings;
+  auto const first = findings.empty()
+                         ? ""
+                         : fmt::format(": {} {}", findings[0].message, findings[0].unsettled ? findings[0].advice : "");
+  note(trim(fmt::format("{}: {}{}", program, describe(diagnosis), first)));
+  bool const warned = std::ranges::count(findings, Severity::warn, &Finding::severity) != 0;
+  return verdict == Verdict::unknown && !(strict && warned) ? exit_code::nothing : exit_code::failed;
+}
+
+int DoctorOptions::deliver(Diagnosis const& diagnosis, Report const* run, std::string const& program) const {
+  bool const written = outputs.deliver([&](Style const& style) { return render(diagnosis, run, style); });
+  return written ? exit_code(diagnosis, program) : exit_code::failed;
+}
+
+}  // namespace ferry

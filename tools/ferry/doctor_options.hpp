@@ -1,0 +1,26 @@
+#pragma once
+
+#include <set>
+
+#include "analysis/doctor/doctor.hpp"
+#include "cli/outputs.hpp"
+#include "cli/run_options.hpp"
+
+namespace ferry {
+
+/// What `ferry doctor` and `ferry-fleet` share.
+struct DoctorOptions {
+  RunOptions run{.devices = {.every_gpu = true}, .sampling = {.max_time = Seconds(0.1), .bind = true}};
+  Expectations expected{};
+  bool strict = false;                    ///< a warning fails
+  std::set<std::string> for_measuring{};  ///< the given flags that mean nothing to saved results
+  Outputs outputs{{Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::prometheus}};
+
+  /// All but those of `outputs`. They refer to this object.
+  Flags flags();
+  [[nodiscard]] int exit_code(Diagnosis const& diagnosis, std::string const& program) const;
+  /// Writes it everywhere, and returns the exit code.
+  [[nodiscard]] int deliver(Diagnosis const& diagnosis, Report const* run, std::string const& program) const;
+};
+
+}  // namespace ferry
