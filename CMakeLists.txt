@@ -23,12 +23,18 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
 add_subdirectory(backends)
+add_subdirectory(suites)
+
+add_library(ferry_library INTERFACE)
+ferry_publish(ferry_library ferry)
+target_link_libraries(ferry_library INTERFACE ferry_main ferry_suites)
+
 if(FERRY_TOOLS OR FERRY_TESTS)
-  add_subdirectory(suites)
   add_subdirectory(tools)
 endif()
 if(FERRY_INSTALL)

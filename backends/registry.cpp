@@ -1,10 +1,7 @@
 // The calls that need to know which backends were built.
 
 #include <ferry/backends.hpp>
-#include <ferry/main.hpp>
 
-#include "cli/commands.hpp"
-#include "cli/console.hpp"
 #include "device/choice.hpp"
 #include "discover.hpp"
 
@@ -29,10 +26,6 @@ std::shared_ptr<Device> open_device(std::string const& which) {
   DeviceRequest request;
   if (!which.empty()) request.devices = {which};
   return best_of(choose_devices(backends(), request).measured);
-}
-
-int run_main(int argc, char const* const* argv, Group const& group) {
-  return guarded(group.name, [&] { return run_command(invocation_of(group.name, argc, argv), group, backends()); });
 }
 
 }  // namespace ferry

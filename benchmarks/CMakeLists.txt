@@ -1,6 +1,5 @@
 ferry_program(ferry-bench main.cpp paired.cpp arena.cpp overhead.cpp transfer.cpp tuning.cpp nvbandwidth.cpp cost.cpp
               burdened.cpp texture.cpp)
-target_link_libraries(ferry-bench PRIVATE ferry_suites)
 if(FERRY_WITH_CUDA)
   target_sources(ferry-bench PRIVATE bare_cuda.cpp)
 endif()

@@ -12,7 +12,7 @@ Contender bare_cuda(Device& device, BareCopy const& copy) {
   check(cudaSetDevice(cuda::ordinal(device)), "cudaSetDevice");
   return [copy] {
     auto const pages = map_pages(copy.size);
-    void* host = pages.view().data();
+    void* host = pages.get();
     void* remote = nullptr;
     cudaStream_t stream = nullptr;
     if (copy.pinned) check(cudaMallocHost(&host, copy.size), "cudaMallocHost");

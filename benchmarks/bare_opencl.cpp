@@ -14,7 +14,7 @@ Contender bare_opencl(Device& device, BareCopy const& copy) {
     compute::buffer const pinned(context, copy.size, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
     auto const pages = map_pages(copy.size);
     void* const host =
-        copy.pinned ? queue.enqueue_map_buffer(pinned, CL_MAP_READ | CL_MAP_WRITE, 0, copy.size) : pages.view().data();
+        copy.pinned ? queue.enqueue_map_buffer(pinned, CL_MAP_READ | CL_MAP_WRITE, 0, copy.size) : pages.get();
     generate_payload(1, 0, {static_cast<std::byte*>(host), copy.size});
     queue.enqueue_write_buffer(remote, 0, copy.size, host);
 

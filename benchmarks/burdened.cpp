@@ -23,7 +23,7 @@ int run_burdened(Invocation invocation) {
     trial.measure({.bytes = stated}, [&](Queue& queue) { queue.copy(source, target); });
     trial.expect_equal(source, target);
   };
-  return run_command(invocation, group, backends());
+  return run_command(invocation, group);
 }
 
 }  // namespace ferry::bench

@@ -5,6 +5,7 @@
 #include "base/limits.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "results/describe.hpp"
 #include "subjects.hpp"
 
 namespace ferry::bench {

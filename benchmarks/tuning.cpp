@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "arena.hpp"
-#include "base/names.hpp"
 #include "base/strings.hpp"
 #include "paired.hpp"
+#include "results/names.hpp"
 #include "subjects.hpp"
 #include "transfer/engine.hpp"
 

@@ -24,27 +24,35 @@ function(ferry_settings target)
   endforeach()
 endfunction()
 
-function(ferry_library target)
+# A library of the sources that follow, with the public headers in `folder`/include.
+function(ferry_library target folder)
   add_library(${target} STATIC ${ARGN})
   ferry_settings(${target})
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
-    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  if(EXISTS ${folder}/include)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}/include>)
+    set_property(GLOBAL APPEND PROPERTY FERRY_HEADER_FOLDERS ${folder}/include/)
   endif()
+  set_property(GLOBAL APPEND PROPERTY FERRY_LIBRARIES ${target})
+endfunction()
+
+# A library of all the sources below `folder`.
+function(ferry_folder_library target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  ferry_library(${target} ${folder} ${sources})
+endfunction()
+
+# Programs link `target` as Ferry::`name`.
+function(ferry_publish target name)
+  add_library(Ferry::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
 endfunction()
 
 function(ferry_program target)
   add_executable(${target} ${ARGN})
   ferry_settings(${target})
+  target_include_directories(${target} PRIVATE ${Ferry_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE Ferry::ferry)
-endfunction()
-
-# Distributions put these headers on every include path, so leaving their targets out would not keep them out.
-function(ferry_forbid_native_headers target)
-  set(fence ${Ferry_BINARY_DIR}/fence)
-  foreach(header CL/cl.h cuda.h cuda_runtime_api.h)
-    file(CONFIGURE OUTPUT ${fence}/${header} CONTENT "#error only a backend may include CUDA or OpenCL\n")
-  endforeach()
-  target_include_directories(${target} BEFORE PRIVATE ${fence})
 endfunction()
 
 # Writes `output`, which holds the files' text as a C++ string literal.

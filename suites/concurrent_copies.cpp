@@ -1,6 +1,6 @@
 #include <ferry/suites.hpp>
 
-#include "suites/methods.hpp"
+#include "methods.hpp"
 
 namespace ferry::suites {
 namespace {
@@ -33,8 +33,8 @@ void duplex(Trial& trial) {
   Traffic traffic(trial);
   for (auto const direction : {Direction::upload, Direction::download}) {
     auto const ends = take_ends(trial, direction, trial.number("size"));
-    traffic.add(direction == Direction::upload ? "upload" : "download", 0,
-                copy_lane(trial, trial.choice("method"), ends), ends.source, ends.target);
+    traffic.add(direction == Direction::upload ? "upload" : "download", 0, copy_lane(trial, method_of(trial), ends),
+                ends.source, ends.target);
   }
   traffic.measure();
 }
@@ -43,7 +43,8 @@ void all_devices(Direction direction, Trial& trial) {
   Traffic traffic(trial);
   for (std::size_t device = 0; device < trial.device_count(); ++device) {
     auto const ends = take_ends(trial, direction, trial.number("size"), 0, device);
-    traffic.add(trial.device(device).info().id, device, copy_lane(trial, "driver", ends), ends.source, ends.target);
+    traffic.add(trial.device(device).info().id, device, copy_lane(trial, Method::driver, ends), ends.source,
+                ends.target);
   }
   traffic.measure();
 }
@@ -58,7 +59,7 @@ void peer(Trial& trial) {
                     trial.destination(MemoryKind::device, size, 0, to)};
     // OpenCL keeps the source on the far device after one copy. Writing it again brings it home.
     trial.before_each([&trial, from, payload, ends](Queue&) { trial.queue(from).copy(payload, ends.source); });
-    auto lane = copy_lane(trial, "driver", ends);
+    auto lane = copy_lane(trial, Method::driver, ends);
     lane.work.inside_device = false;
     lane.work.never_blocks = false;  // without a direct path the driver stages it
     traffic.add("to " + trial.device(to).info().id, to, lane, payload, ends.target);
@@ -73,7 +74,7 @@ std::vector<Case> concurrent_copies() {
   return {
       {.name = "duplex:both",
        .run = duplex,
-       .axes = {Axis::bytes("size", "128MiB"), Axis::host_memory("pageable,pinned"), Axis::choice("method", {"driver"}),
+       .axes = {Axis::bytes("size", "128MiB"), Axis::host_memory("pageable,pinned"), method_axis({Method::driver}),
                 depth_axis()},
        .summary = "Upload and download at once, from two threads on two queues."},
       {.name = "peer:copy",

@@ -5,7 +5,7 @@
 #include <ferry/suites.hpp>
 
 #include "base/arithmetic.hpp"
-#include "suites/methods.hpp"
+#include "methods.hpp"
 
 namespace ferry::suites {
 namespace {
@@ -15,7 +15,7 @@ void device_copy(Trial& trial) {
   auto const source = trial.payload(MemoryKind::device, size, trial.number("offset"));
   auto const target = trial.destination(MemoryKind::device, size, trial.number("target-offset"));
 
-  trial.measure({copy_lane(trial, trial.choice("method"), {source, target})});
+  trial.measure({copy_lane(trial, method_of(trial), {source, target})});
   trial.expect_equal(source, target);
 }
 
@@ -52,15 +52,15 @@ void texture_copy(Trial& trial) {
   auto const elements = trial.number("elements");
   auto const offset = trial.number("offset");
   auto const block = trial.number("block");
-  auto const& method = trial.choice("method");
+  auto const method = method_of(trial);
   auto const source = trial.payload(MemoryKind::device, 4 * (elements + offset));
   auto const target = trial.destination(MemoryKind::device, 4 * elements);
 
-  bool const wide = method == "texture-wide";
-  auto const tiles = method == "global" ? std::vector<Tile>{{nullptr, target, offset}}
-                                        : tiles_of(trial.device(), source, target, offset);
-  auto const& kernel =
-      trial.device().kernel(method == "global" ? "floats_global" : (wide ? "floats_texture_wide" : "floats_texture"));
+  bool const wide = method == Method::texture_wide;
+  auto const tiles = method == Method::global ? std::vector<Tile>{{nullptr, target, offset}}
+                                              : tiles_of(trial.device(), source, target, offset);
+  auto const& kernel = trial.device().kernel(
+      method == Method::global ? "floats_global" : (wide ? "floats_texture_wide" : "floats_texture"));
   trial.measure({.bytes = target.size, .never_blocks = tiles.size() <= 64, .inside_device = true, .prepares = true},
                 [&](Queue& queue) {
                   for (auto const& tile : tiles) {
@@ -76,11 +76,12 @@ void texture_copy(Trial& trial) {
 void shared_load(Trial& trial) {
   auto const size = trial.number("size");
   auto const tile_bytes = trial.number("block") * 32;
-  if (trial.choice("method") == "async") trial.device().require(Feature::async_shared);
+  bool const async = method_of(trial) == Method::async;
+  if (async) trial.device().require(Feature::async_shared);
   auto const source = trial.payload(MemoryKind::device, size);
   auto const target = trial.destination(MemoryKind::device, size);
 
-  auto const& kernel = trial.device().kernel("shared_" + trial.choice("method"));
+  auto const& kernel = trial.device().kernel(async ? "shared_async" : "shared_plain");
   trial.measure({.bytes = size, .never_blocks = true, .inside_device = true, .prepares = true}, [&](Queue& queue) {
     queue.launch(kernel, {divide_up(size, tile_bytes), tile_bytes / 32, tile_bytes}, {source, target, size});
   });
@@ -96,18 +97,19 @@ std::vector<Case> device_copies() {
       {.name = "device:copy",
        .run = device_copy,
        .axes = {Axis::bytes("size", "128MiB"), Axis::offset("offset", "0"), target_offset,
-                Axis::choice("method", {"driver", "kernel", "tuned"}), depth_axis()},
+                method_axis({Method::driver, Method::kernel, Method::tuned}), depth_axis()},
        .summary = "A copy inside the device.",
        .clock = Clock::device},
       {.name = "texture:copy",
        .run = texture_copy,
        .axes = {Axis::count("elements", "32Mi"), Axis::offset("offset", "0"), Axis::count("block", "256"),
-                Axis::choice("method", {"texture", "global", "texture-wide"})},
+                method_axis({Method::texture, Method::global, Method::texture_wide})},
        .summary = "A kernel reads floats through a texture, at an offset in elements, and writes them out.",
        .clock = Clock::device},
       {.name = "shared:load",
        .run = shared_load,
-       .axes = {Axis::bytes("size", "128MiB"), Axis::count("block", "256"), Axis::choice("method", {"plain", "async"})},
+       .axes = {Axis::bytes("size", "128MiB"), Axis::count("block", "256"),
+                method_axis({Method::plain, Method::async})},
        .summary = "From global to shared (local) memory, and out again.",
        .clock = Clock::device},
   };

@@ -5,7 +5,6 @@
 #include <ferry/suites.hpp>
 
 #include "base/quantity.hpp"
-#include "measure/topology/numa.hpp"
 
 namespace ferry::suites {
 namespace {
@@ -30,35 +29,7 @@ std::vector<Selection> survey(DeviceInfo const& device, std::uint64_t largest) {
   };
 }
 
-std::vector<Selection> checkup_survey(DeviceInfo const& device, std::uint64_t largest) {
-  bool const cpu = device.kind == DeviceKind::cpu;
-  auto const large = std::to_string(std::min(cpu ? 16 * MiB : 128 * MiB, largest));
-  std::vector<Selection> parts{
-      {{"upload:aligned"}, {{"size", "4KiB..16MiB:x4"}, {"memory", "pinned"}}},
-      {{"*:aligned"}, {{"size", large}, {"memory", "pinned,pageable"}}},
-      {{"*:aligned"}, {{"size", large}, {"method", "tuned"}}},
-      {{"*:misaligned"}, {{"size", large}, {"memory", "pinned"}}},
-      {{"download:misaligned"}, {{"size", large}, {"memory", "pinned"}, {"method", "tuned"}}},
-      {{"upload:batch"}, {{"count", "500"}, {"memory", "pinned"}, {"method", "driver,tuned"}}},
-      {{"duplex:both", "all:*"},
-       {{"size", std::to_string(std::min(cpu ? 16 * MiB : 64 * MiB, largest))}, {"memory", "pinned"}}},
-      {{"device:copy"}, {{"size", std::to_string(std::min(cpu ? 16 * MiB : 256 * MiB, largest))}}},
-  };
-  if (auto const nodes = numa_nodes(); nodes.size() > 1 && !cpu) {
-    // The ends of the list are on different sockets, and that is what can cost.
-    auto const ends = fmt::format("{},{}", nodes.front(), nodes.back());
-    parts.push_back({{"*:aligned"}, {{"size", large}, {"memory", "pinned"}, {"numa", ends}}});
-  }
-  return parts;
-}
-
 }  // namespace
-
-Group checkup() {
-  auto group = everything();
-  group.survey = checkup_survey;
-  return group;
-}
 
 Group everything() {
   Group group{.name = "ferry run",

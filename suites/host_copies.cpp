@@ -1,7 +1,7 @@
 #include <ferry/suites.hpp>
 
 #include "base/limits.hpp"
-#include "suites/methods.hpp"
+#include "methods.hpp"
 
 namespace ferry::suites {
 namespace {
@@ -13,7 +13,7 @@ void copy(Direction direction, bool aligned, Trial& trial) {
   trial.metric("page_offset", static_cast<double>(page_offset));
   if (!aligned && page_offset == 0) trial.warn("at this offset the host's address is on a page boundary");
 
-  trial.measure({copy_lane(trial, trial.choice("method"), ends)});
+  trial.measure({copy_lane(trial, method_of(trial), ends)});
   trial.expect_equal(ends.source, ends.target);
 }
 
@@ -23,7 +23,7 @@ Case copy_case(std::string name, Direction direction, bool aligned, std::string 
   return {.name = std::move(name),
           .run = std::bind_front(copy, direction, aligned),
           .axes = {Axis::bytes("size", std::to_string(page_size())), Axis::host_memory("pageable"), offset,
-                   Axis::choice("method", {"driver", "tuned", "kernel", "map"}), depth_axis()},
+                   method_axis({Method::driver, Method::tuned, Method::kernel, Method::map}), depth_axis()},
           .summary = std::move(summary),
           .family = "copy"};
 }

@@ -1,4 +1,4 @@
-#include "suites/methods.hpp"
+#include "methods.hpp"
 
 #include <cstring>
 
@@ -53,21 +53,29 @@ Operation noting_route(Trial& trial, std::function<Route(Queue&)> copy) {
   };
 }
 
-Lane copy_lane(Trial& trial, std::string const& method, Ends ends) {
+Axis method_axis(std::initializer_list<Method> methods) {
+  std::vector<std::string> choices;
+  for (auto const method : methods) choices.emplace_back(name_of(method));
+  return Axis::choice("method", choices);
+}
+
+Method method_of(Trial const& trial) { return parse_name<Method>("method", trial.choice("method")); }
+
+Lane copy_lane(Trial& trial, Method method, Ends ends) {
   auto const [source, target] = ends;
   // A pageable copy may block until the queue drains, so behind a closed gate it would never return.
   Lane lane{.work = {.bytes = source.size,
                      .depth = trial.number("depth"),
-                     .never_blocks = !has_pageable(source, target) && method != "map",
+                     .never_blocks = !has_pageable(source, target) && method != Method::map,
                      .inside_device = !source.on_host() && !target.on_host(),
-                     .prepares = method == "tuned" || method == "kernel"}};
-  if (method == "tuned") {
+                     .prepares = method == Method::tuned || method == Method::kernel}};
+  if (method == Method::tuned) {
     lane.operation = noting_route(trial, [&transfer = transfer_of(trial), ends](Queue& queue) {
       return transfer.copy(queue, ends.source, ends.target);
     });
-  } else if (method == "kernel") {
+  } else if (method == Method::kernel) {
     lane.operation = by_kernel(trial.device(), ends);
-  } else if (method == "map") {
+  } else if (method == Method::map) {
     lane.operation = by_mapping(trial.device(), ends);
   } else {
     lane.operation = [ends](Queue& queue) { queue.copy(ends.source, ends.target); };

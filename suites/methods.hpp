@@ -3,6 +3,8 @@
 #include <ferry/case.hpp>
 #include <ferry/transfer.hpp>
 
+#include "results/case_table.hpp"
+
 namespace ferry::suites {
 
 struct Ends {
@@ -14,8 +16,12 @@ struct Ends {
 Ends take_ends(Trial& trial, Direction direction, std::uint64_t size, std::uint64_t host_offset = 0,
                std::size_t device = 0);
 
-/// One contiguous copy by the method "driver", "tuned", "kernel" or "map", at the trial's depth.
-Lane copy_lane(Trial& trial, std::string const& method, Ends ends);
+/// The axis "method". The first is the default.
+Axis method_axis(std::initializer_list<Method> methods);
+Method method_of(Trial const& trial);
+
+/// One contiguous copy by the method `driver`, `tuned`, `kernel` or `map`, at the trial's depth.
+Lane copy_lane(Trial& trial, Method method, Ends ends);
 
 /// The trial's Transfer.
 Transfer& transfer_of(Trial& trial);

@@ -7,7 +7,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/pages.hpp"
-#include "suites/methods.hpp"
+#include "methods.hpp"
 
 namespace ferry::suites {
 namespace {
@@ -22,7 +22,7 @@ std::vector<Piece> evenly_spaced(std::uint64_t count, std::uint64_t size, std::u
 
 /// `shape` is a Rect or a list of Pieces, and `plain` copies it by the driver's calls.
 void measure_shape(Trial& trial, Ends ends, std::uint64_t bytes, auto const& shape, Operation const& plain) {
-  if (trial.choice("method") == "driver") return trial.measure({.bytes = bytes}, plain);
+  if (method_of(trial) == Method::driver) return trial.measure({.bytes = bytes}, plain);
   trial.measure({.bytes = bytes, .prepares = true},
                 noting_route(trial, [&, &transfer = transfer_of(trial)](Queue& queue) {
                   return transfer.copy(queue, ends.source, ends.target, shape);
@@ -66,7 +66,7 @@ void batch(Direction direction, Trial& trial) {
 }  // namespace
 
 std::vector<Case> scattered_copies() {
-  auto const method = Axis::choice("method", {"driver", "tuned"});
+  auto const method = method_axis({Method::driver, Method::tuned});
   std::vector const rect_axes{Axis::count("rows", "1024"), Axis::bytes("row-bytes", "1KiB"),
                               Axis::bytes("pitch", "4KiB"), Axis::host_memory("pageable"), method};
   // A runtime may hold a kilobyte for each queued copy.

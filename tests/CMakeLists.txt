@@ -13,7 +13,7 @@ endforeach()
 ferry_program(ferry_tests ${sources} fuzz/targets.cpp)
 target_compile_definitions(ferry_tests PRIVATE FERRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(ferry_tests PRIVATE .)
-target_link_libraries(ferry_tests PRIVATE ferry_suites nlohmann_json::nlohmann_json GTest::gmock_main)
+target_link_libraries(ferry_tests PRIVATE nlohmann_json::nlohmann_json GTest::gmock_main)
 # Optimising the tests would take longer than running them.
 target_compile_options(ferry_tests PRIVATE -O0)
 target_precompile_headers(ferry_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem> <random>)

@@ -1,17 +1,24 @@
 add_custom_target(ferry_programs)
 
-function(ferry_tool name)
-  ferry_program(${name}_program ${ARGN})
-  target_link_libraries(${name}_program PRIVATE ferry_suites nlohmann_json::nlohmann_json)
+# A program of the sources in `folder`.
+function(ferry_tool name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/ferry/doctor_[a-z]*\\.cpp$")
+  ferry_program(${name}_program ${sources})
+  target_link_libraries(${name}_program PRIVATE nlohmann_json::nlohmann_json ${ARGN})
   set_target_properties(${name}_program PROPERTIES OUTPUT_NAME ${name})
   add_dependencies(ferry_programs ${name}_program)
 endfunction()
 
-set(doctor ferry/doctor_command.cpp ferry/doctor_options.cpp)
-ferry_tool(bm_copy_buffer bm_copy_buffer/main.cpp bm_copy_buffer/jaybeams.cpp)
-ferry_tool(ferry ferry/main.cpp ferry/compare_command.cpp ferry/devices_command.cpp ferry/report_command.cpp ${doctor})
-ferry_tool(bandwidthTest bandwidthtest/main.cpp bandwidthtest/request.cpp bandwidthtest/output.cpp)
+# The fleet runs `ferry doctor` on each node.
+add_library(ferry_doctor_command STATIC ferry/doctor_command.cpp ferry/doctor_options.cpp)
+ferry_settings(ferry_doctor_command)
+target_include_directories(ferry_doctor_command PRIVATE ${Ferry_SOURCE_DIR})
+target_link_libraries(ferry_doctor_command PRIVATE Ferry::ferry nlohmann_json::nlohmann_json)
+
+ferry_tool(bm_copy_buffer bm_copy_buffer)
+ferry_tool(ferry ferry ferry_doctor_command)
+ferry_tool(bandwidthTest bandwidthtest)
 if(FERRY_WITH_MPI)
-  ferry_tool(ferry-fleet fleet/main.cpp fleet/child.cpp fleet/ranks.cpp fleet/rounds.cpp ${doctor})
-  target_link_libraries(ferry-fleet_program PRIVATE MPI::MPI_CXX)
+  ferry_tool(ferry-fleet fleet ferry_doctor_command MPI::MPI_CXX)
 endif()

@@ -1,5 +1,6 @@
-ferry_library(ferry_cuda context.cpp device.cpp discovery.cpp native.cpp queue.cpp $<TARGET_OBJECTS:ferry_cuda_kernels>)
-target_link_libraries(ferry_cuda PUBLIC ferry_core CUDA::cudart_static)
+ferry_folder_library(ferry_cuda .)
+target_sources(ferry_cuda PRIVATE $<TARGET_OBJECTS:ferry_cuda_kernels>)
+target_link_libraries(ferry_cuda PUBLIC ferry_device_api CUDA::cudart_static)
 
 # Apart, since CMake 3.25 can't give CUDA the C++20 that the rest asks for.
 add_library(ferry_cuda_kernels OBJECT kernels.cu)

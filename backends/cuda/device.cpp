@@ -54,11 +54,11 @@ Buffer CudaDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
   }
   if (attribute(cudaDevAttrHostRegisterSupported) == 0) throw Unsupported("this device can't register host memory");
   auto pages = map_pages(size);
-  address = pages.view().data();
+  address = pages.get();
   check(cudaHostRegister(address, size, cudaHostRegisterPortable | cudaHostRegisterMapped), what);
   // A pair destroys its second member first.
   return {{address, 0, size, kind},
-          std::make_shared<std::pair<Buffer, Scope>>(std::move(pages), own(address, cudaHostUnregister))};
+          std::make_shared<std::pair<Scope, Scope>>(std::move(pages), own(address, cudaHostUnregister))};
 }
 
 std::unique_ptr<Queue> CudaDevice::create_queue(Timing timing) {

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include "../discover.hpp"
+#include "base/pci.hpp"
 #include "device.hpp"
 #include "device/identity.hpp"
-#include "measure/topology/sysfs.hpp"
+#include "discover.hpp"
 
 namespace ferry::cuda {
 namespace {

@@ -1,5 +1,6 @@
-ferry_library(ferry_opencl device.cpp discovery.cpp host_buffers.cpp native.cpp queue.cpp)
-target_link_libraries(ferry_opencl PUBLIC ferry_core OpenCL::OpenCL Boost::headers)
+ferry_folder_library(ferry_opencl .)
+# Only <ferry/opencl.hpp> needs Boost, so an installed Ferry does without where it finds none.
+target_link_libraries(ferry_opencl PUBLIC ferry_device_api OpenCL::OpenCL $<TARGET_NAME_IF_EXISTS:Boost::headers>)
 target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
 file(GLOB kernels CONFIGURE_DEPENDS ../kernels/*.cl)

@@ -4,11 +4,11 @@
 #include <boost/compute/platform.hpp>
 #include <fmt/format.h>
 
-#include "../discover.hpp"
+#include "base/pci.hpp"
 #include "base/strings.hpp"
 #include "device.hpp"
 #include "device/identity.hpp"
-#include "measure/topology/sysfs.hpp"
+#include "discover.hpp"
 #include "quirks.hpp"
 
 namespace ferry::opencl {

@@ -17,10 +17,10 @@ void* map_whole(compute::command_queue& queue, compute::buffer const& buffer, st
 
 Buffer HostBuffers::allocate(MemoryKind kind, std::uint64_t size) {
   if (kind == MemoryKind::write_combined) throw Unsupported("OpenCL has no write-combined memory");
-  auto const pages = std::make_shared<Buffer>(kind == MemoryKind::registered ? map_pages(size) : Buffer());
+  auto const pages = kind == MemoryKind::registered ? map_pages(size) : nullptr;
   auto const buffer = attempt("clCreateBuffer", [&] {
     cl_mem_flags const place = kind == MemoryKind::registered ? CL_MEM_USE_HOST_PTR : CL_MEM_ALLOC_HOST_PTR;
-    return compute::buffer(queue_.get_context(), size, CL_MEM_READ_WRITE | place, pages->view().handle);
+    return compute::buffer(queue_.get_context(), size, CL_MEM_READ_WRITE | place, pages.get());
   });
   void* const address = map_whole(queue_, buffer, size, CL_TRUE);
 

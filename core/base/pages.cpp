@@ -13,13 +13,13 @@
 
 namespace ferry {
 
-Buffer map_pages(std::uint64_t size) {
+std::shared_ptr<void> map_pages(std::uint64_t size) {
   void* const address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (address == MAP_FAILED) {
     auto const cause = std::generic_category().message(errno);
     throw OutOfMemory(fmt::format("the host refused {} of memory: {}", format_rough_size(size), cause));
   }
-  return {host_view(address, size), std::shared_ptr<void>(address, [size](void* pages) { munmap(pages, size); })};
+  return {address, [size](void* pages) { munmap(pages, size); }};
 }
 
 void require_host_room(std::uint64_t size) {

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-
-#include <ferry/buffer.hpp>
+#include <memory>
 
 namespace ferry {
 
 /// Fresh pageable memory on a page boundary, not yet touched. Throws OutOfMemory.
-Buffer map_pages(std::uint64_t size);
+std::shared_ptr<void> map_pages(std::uint64_t size);
 
 /// Throws OutOfMemory if touching `size` more bytes could get the process killed.
 void require_host_room(std::uint64_t size);

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include <ferry/queue.hpp>
+#include <ferry/units.hpp>
 
 namespace ferry {
 

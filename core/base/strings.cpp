@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <boost/locale/utf.hpp>
+#include <fmt/format.h>
 
 namespace ferry {
 
@@ -45,6 +46,10 @@ std::string printable(std::string_view text) {
     }
   }
   return result;
+}
+
+std::string counted(std::uint64_t count, std::string const& one, std::string const& many) {
+  return fmt::format("{} {}", count, count == 1 ? one : (many.empty() ? one + 's' : many));
 }
 
 std::size_t display_width(std::string_view text) {

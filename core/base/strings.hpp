@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,5 +18,8 @@ std::string lower(std::string_view text);
 std::string printable(std::string_view text);
 /// In code points of UTF-8.
 std::size_t display_width(std::string_view text);
+
+/// "1 device", "2 devices".
+std::string counted(std::uint64_t count, std::string const& one, std::string const& many = {});
 
 }  // namespace ferry

@@ -7,8 +7,9 @@
 #include "base/strings.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
-#include "device/identity.hpp"
+#include "device/selectors.hpp"
 #include "report/comparison.hpp"
+#include "results/query.hpp"
 
 namespace ferry {
 
@@ -69,7 +70,7 @@ void Baseline::confirm(Session& session) {
     }
     if (suspects.empty()) return;
     suspects_ = std::max(suspects_, suspects.size());
-    session.measure_again(suspects);
+    session.recorder().measure_again(suspects);
   }
 }
 
@@ -82,15 +83,13 @@ bool Baseline::asks_for(std::string const& id, Report const& report) const {
       return request.backend == "all" && std::ranges::count(report.devices, device->backend, &DeviceInfo::backend) == 0;
     }
     bool const allowed = request.backend == "auto" || request.backend == "all" || request.backend == device->backend;
-    return allowed && std::ranges::any_of(request.selectors(), [&](auto const& name) {
-             return lower(name) == "all" || answers_to(*device, name);
-           });
+    return allowed && match_devices(list_of(run.devices), request.devices).selects(*device);
   });
 }
 
 Comparison Baseline::judge(Report const& report) const {
   auto comparison = compare({.runs = runs_, .name = "the baseline"}, {.runs = {&report, 1}, .name = "this run"},
-                            criteria_.threshold, group_);
+                            {criteria_.threshold, axis_defaults(group_)});
   std::map<std::pair<std::string, std::string>, Results> present;
   for (auto const& result : report.results) present[{result.device, result.name}].push_back(&result);
   // Sizes and devices that this run didn't ask for are not gone. Nor are another tool's cases.

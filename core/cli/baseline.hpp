@@ -1,6 +1,7 @@
 #pragma once
 
-#include "analysis/compare/compare.hpp"
+#include <ferry/compare.hpp>
+
 #include "cli/session.hpp"
 
 namespace ferry {

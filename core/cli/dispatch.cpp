@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/names.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "measure/context.hpp"
+#include "report/names.hpp"
 
 namespace ferry {
 

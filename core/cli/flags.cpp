@@ -10,10 +10,11 @@
 
 #include <ferry/error.hpp>
 
-#include "base/names.hpp"
 #include "base/quantity.hpp"
 #include "cli/console.hpp"
+#include "measure/context.hpp"
 #include "report/document.hpp"
+#include "report/names.hpp"
 
 namespace ferry {
 namespace {
@@ -123,7 +124,5 @@ double parse_positive(std::string const& flag, std::string const& text, std::str
   }
   return value;
 }
-
-std::string version() { return FERRY_VERSION; }
 
 }  // namespace ferry

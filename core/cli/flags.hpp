@@ -38,6 +38,4 @@ double parse_fraction(std::string const& flag, std::string const& text);
 /// Above 0.
 double parse_positive(std::string const& flag, std::string const& text, std::string const& unit);
 
-std::string version();
-
 }  // namespace ferry

@@ -1,6 +1,6 @@
 #include "cli/inputs.hpp"
 
-#include "results/readers/input.hpp"
+#include <ferry/files.hpp>
 
 namespace ferry {
 

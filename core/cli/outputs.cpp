@@ -6,8 +6,11 @@
 
 #include <fmt/ranges.h>
 
+#include <ferry/doctor.hpp>
+
 #include "base/strings.hpp"
 #include "cli/console.hpp"
+#include "report/names.hpp"
 
 namespace ferry {
 namespace {
@@ -23,6 +26,10 @@ bool reported(std::function<void()> const& write) {
 }
 
 }  // namespace
+
+std::string render_with_findings(Report const& report, Style const& style) {
+  return render(report, style, style.format == Format::html ? findings_in(report) : std::vector<Finding>{});
+}
 
 std::vector<Format> Outputs::all_formats() {
   std::vector<Format> formats;

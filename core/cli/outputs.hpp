@@ -4,13 +4,17 @@
 #include <string>
 #include <vector>
 
+#include <ferry/report.hpp>
+
 #include "cli/flags.hpp"
 #include "cli/output_file.hpp"
-#include "report/formats.hpp"
 
 namespace ferry {
 
 using Render = std::function<std::string(Style const&)>;
+
+/// As `render`, with the findings that an HTML page shows.
+std::string render_with_findings(Report const& report, Style const& style);
 
 /// Where a program's results go: standard output, and each `--output`.
 class Outputs {

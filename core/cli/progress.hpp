@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "measure/runner/workshop.hpp"
+#include "base/clock.hpp"
 
 namespace ferry {
 

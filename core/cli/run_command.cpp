@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ferry/main.hpp>
+
 #include "cli/baseline.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -41,7 +43,7 @@ void note_idle_axes(std::string const& program, std::vector<Case const*> const& 
 
 }  // namespace
 
-int run_command(Invocation const& invocation, Group const& group, std::vector<Backend> const& backends) {
+int run_command(Invocation const& invocation, Group const& group) {
   RunOptions options;
   Outputs outputs;
   Baseline baseline(group, options);
@@ -61,18 +63,23 @@ int run_command(Invocation const& invocation, Group const& group, std::vector<Ba
 
   baseline.load(outputs);
 
-  Session session(invocation, options, outputs, backends, [&](Report const& report, Style const& style) {
-    return baseline && report.complete ? render(baseline.judge(report), &report, style) : render(report, style);
+  Session session(invocation, options, outputs, [&](Report const& report, Style const& style) {
+    if (baseline && report.complete) return render(baseline.judge(report), style, &report);
+    return render_with_findings(report, style);
   });
-  session.edit([&](Report& report) { report.context.survey = survey; });
+  session.recorder().edit([&](Report& report) { report.context.survey = survey; });
   auto const choice = session.choose_devices();
   if (baseline) baseline.check(choice.measured);
-  session.measure(make_plan(group, options.selection, choice));
+  session.recorder().measure(make_plan(group, options.selection, choice));
   if (baseline) baseline.confirm(session);
   bool const written = session.conclude();
   auto code = judge_run(session.report(), invocation.program);
   if (baseline && code != exit_code::failed) code = baseline.exit_code(session.report(), invocation.program);
   return written ? code : exit_code::failed;
+}
+
+int run_main(int argc, char const* const* argv, Group const& group) {
+  return guarded(group.name, [&] { return run_command(invocation_of(group.name, argc, argv), group); });
 }
 
 }  // namespace ferry

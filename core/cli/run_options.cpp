@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/names.hpp"
 #include "base/strings.hpp"
 #include "measure/runner/runner.hpp"
+#include "report/names.hpp"
 
 namespace ferry {
 namespace {

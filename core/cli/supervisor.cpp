@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "measure/runner/workshop.hpp"
+#include "base/clock.hpp"
 
 namespace ferry {
 namespace {
@@ -30,9 +30,9 @@ Supervisor::~Supervisor() {
   pthread_sigmask(SIG_SETMASK, &old_mask_, nullptr);
 }
 
-Scope Supervisor::excuse() {
-  ++excuses_;
-  return {this, [](Supervisor* self) { --self->excuses_; }};
+Scope Supervisor::suspend_timeout() {
+  ++suspensions_;
+  return {this, [](Supervisor* self) { --self->suspensions_; }};
 }
 
 void Supervisor::watch(std::stop_token const& stop) {
@@ -46,7 +46,7 @@ void Supervisor::watch(std::stop_token const& stop) {
     }
     // Time that the whole process spent suspended, as after Ctrl-Z, doesn't count.
     silence += std::min<Seconds>(steady_now() - before, 4 * tick);
-    if (pulse_.count() != beats || excuses_ != 0) {
+    if (pulse_.count() != beats || suspensions_ != 0) {
       beats = pulse_.count();
       silence = {};
     }

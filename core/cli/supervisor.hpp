@@ -28,7 +28,7 @@ class Supervisor {
   ~Supervisor();
 
   /// Until the scope ends, silence is no hang: writing to a pipe or a slow disk may take any time.
-  [[nodiscard]] Scope excuse();
+  [[nodiscard]] Scope suspend_timeout();
 
  private:
   void watch(std::stop_token const& stop);
@@ -38,7 +38,7 @@ class Supervisor {
   Reactions reactions_;
   sigset_t signals_{};
   sigset_t old_mask_{};
-  std::atomic<int> excuses_ = 0;
+  std::atomic<int> suspensions_ = 0;
   std::jthread thread_;
 };
 

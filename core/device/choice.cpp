@@ -19,24 +19,13 @@ Devices those(Devices devices, Predicate wanted) {
   return devices;
 }
 
-Devices matching(Devices const& devices, std::string const& selector) {
-  auto const text = lower(selector);
-  if (text == "all") return devices;
-  if (text == "best" || text == "best-gpu" || text == "best-cpu") {
-    auto const fit = those(devices, [&](DeviceInfo const& info) {
-      return text == "best" || (info.kind == DeviceKind::cpu) == (text == "best-cpu");
-    });
-    return fit.empty() ? fit : Devices{best_of(fit)};
-  }
-  return those(devices, [&](DeviceInfo const& info) { return answers_to(info, text); });
-}
-
 [[noreturn]] void refuse(std::string message, Discovery const& found) {
   for (auto const& device : found.devices) message += fmt::format("\n  {}  {}", device->info().id, device->info().name);
   for (auto const& problem : found.problems) message += "\n  " + problem;
   throw NoDevice(message);
 }
 
+/// Starting a driver can take a second, which ids such as "cuda:0" can spare the other backends.
 bool only_names_other_backends(DeviceRequest const& request, std::vector<Backend> const& backends,
                                std::string const& backend) {
   auto const is_elsewhere = [&](std::string const& selector) {
@@ -44,7 +33,10 @@ bool only_names_other_backends(DeviceRequest const& request, std::vector<Backend
       return other.name != backend && lower(selector).starts_with(other.name + ":");
     });
   };
-  return !request.devices.empty() && std::ranges::all_of(request.selectors(), is_elsewhere);
+  auto const is_all_elsewhere = [&](std::string const& list) {
+    return std::ranges::all_of(split(list, ','), is_elsewhere);
+  };
+  return !request.devices.empty() && std::ranges::all_of(request.devices, is_all_elsewhere);
 }
 
 Discovery discover(std::vector<Backend> const& backends, DeviceRequest const& request) {
@@ -62,18 +54,19 @@ Discovery discover(std::vector<Backend> const& backends, DeviceRequest const& re
   return all;
 }
 
-Devices named(Discovery const& found, std::vector<std::string> const& selectors) {
-  Devices chosen;
-  for (auto const& list : selectors) {
-    // A name may hold a comma.
-    for (auto const& selector : matching(found.devices, list).empty() ? split(list, ',') : std::vector{list}) {
-      auto const matches = matching(found.devices, selector);
-      if (matches.empty()) refuse(fmt::format("no device matches '{}'; choose from:", selector), found);
-      std::ranges::copy_if(matches, std::back_inserter(chosen),
-                           [&](auto const& device) { return std::ranges::count(chosen, device) == 0; });
-    }
+DeviceChoice choose_selected(Discovery const& found, std::vector<std::string> const& selectors) {
+  auto const facts = facts_of(found.devices);
+  auto const match = match_devices(facts, selectors);
+  if (!match.unmatched.empty()) refuse(fmt::format("no device matches '{}'; choose from:", match.unmatched[0]), found);
+
+  DeviceChoice choice;
+  for (auto const* info : match.selected) {
+    auto const place = std::ranges::find(facts, info) - facts.begin();
+    choice.measured.push_back(*(found.devices.begin() + place));
   }
-  return chosen;
+  choice.partners = choice.measured;
+  for (auto const* info : match.named) choice.named.push_back(info->id);
+  return choice;
 }
 
 Devices distinct_gpus(Devices const& devices) {
@@ -85,12 +78,47 @@ Devices distinct_gpus(Devices const& devices) {
   return gpus;
 }
 
+/// The best device, or with `--backend all` the best of each backend.
+DeviceChoice choose_best(Discovery const& found, std::vector<Backend> const& backends, bool of_each_backend) {
+  DeviceChoice choice;
+  for (auto const& backend : backends) {
+    auto const own = those(found.devices, [&](DeviceInfo const& info) { return info.backend == backend.name; });
+    if (!own.empty()) {
+      choice.measured.push_back(best_of(own));
+    } else if (of_each_backend) {
+      choice.notes.push_back(backend.name + " has no device; `ferry devices` says why");
+    }
+  }
+  if (!of_each_backend) choice.measured = {best_of(choice.measured)};
+  if (kind_of(best_of(choice.measured)) == DeviceKind::cpu) {
+    choice.notes.emplace_back("no GPU was found, so this measures a CPU device; `ferry devices` says why");
+  }
+  choice.partners = those(found.devices, [&](DeviceInfo const& info) {
+    return std::ranges::any_of(choice.measured, [&](auto const& measured) {
+      return measured->info().backend == info.backend && measured->info().kind == info.kind;
+    });
+  });
+  return choice;
+}
+
 }  // namespace
 
-std::vector<std::string> DeviceRequest::selectors() const {
-  std::vector<std::string> all;
-  for (auto const& list : devices) std::ranges::move(split(list, ','), std::back_inserter(all));
-  return all;
+DeviceList facts_of(Devices const& devices) {
+  DeviceList facts;
+  facts.reserve(devices.size());
+  for (auto const& device : devices) facts.push_back(&device->info());
+  return facts;
+}
+
+DeviceChoice choice_of(Devices const& devices) {
+  if (devices.empty() || std::ranges::count(devices, nullptr) != 0) throw UsageError("there is no device to run on");
+  DeviceChoice choice{.measured = devices, .partners = devices};
+  for (auto const& device : devices) {
+    auto const& id = device->info().id;
+    if (std::ranges::count(choice.named, id) != 0) throw UsageError("the device '" + id + "' is given twice");
+    choice.named.push_back(id);
+  }
+  return choice;
 }
 
 std::shared_ptr<Device> best_of(Devices const& devices) { return *std::ranges::min_element(devices, {}, kind_of); }
@@ -115,35 +143,14 @@ DeviceChoice choose_devices(std::vector<Backend> const& backends, DeviceRequest 
   }
 
   DeviceChoice choice;
-  if (found.failed) choice.notes = found.problems;
   if (!request.devices.empty()) {
-    choice.measured = choice.company = named(found, request.devices);
-    auto specific = request.devices;
-    std::erase_if(specific, [](auto const& selector) { return lower(selector) == "all" || lower(selector) == "best"; });
-    for (auto const& device : named(found, specific)) choice.named.push_back(device->info().id);
-    return choice;
+    choice = choose_selected(found, request.devices);
+  } else if (auto const gpus = distinct_gpus(found.devices); request.every_gpu && !gpus.empty()) {
+    choice = {.measured = gpus, .partners = gpus};
+  } else {
+    choice = choose_best(found, allowed, request.backend == "all");
   }
-  if (request.every_gpu) {
-    choice.measured = choice.company = distinct_gpus(found.devices);
-    if (!choice.measured.empty()) return choice;
-  }
-  for (auto const& backend : allowed) {
-    auto const own = those(found.devices, [&](DeviceInfo const& info) { return info.backend == backend.name; });
-    if (!own.empty()) {
-      choice.measured.push_back(best_of(own));
-    } else if (request.backend == "all") {
-      choice.notes.push_back(backend.name + " has no device; `ferry devices` says why");
-    }
-  }
-  if (request.backend != "all") choice.measured = {best_of(choice.measured)};
-  if (kind_of(best_of(choice.measured)) == DeviceKind::cpu) {
-    choice.notes.emplace_back("no GPU was found, so this measures a CPU device; `ferry devices` says why");
-  }
-  choice.company = those(found.devices, [&](DeviceInfo const& info) {
-    return std::ranges::any_of(choice.measured, [&](auto const& measured) {
-      return measured->info().backend == info.backend && measured->info().kind == info.kind;
-    });
-  });
+  if (found.failed) choice.notes.insert(choice.notes.begin(), found.problems.begin(), found.problems.end());
   return choice;
 }
 

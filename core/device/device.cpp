@@ -10,6 +10,15 @@
 
 namespace ferry {
 
+namespace {
+
+Buffer pageable_buffer(std::uint64_t size) {
+  auto const pages = map_pages(size);
+  return {host_view(pages.get(), size), pages};
+}
+
+}  // namespace
+
 void Device::require(Feature feature) {
   if (auto const reason = lacks(feature)) throw Unsupported(*reason);
 }
@@ -26,7 +35,7 @@ Buffer Device::allocate(MemoryKind kind, std::uint64_t size) {
   }
   if (on_host || info().kind != DeviceKind::gpu) require_host_room(size);
 
-  auto buffer = kind == MemoryKind::pageable ? map_pages(size) : create_buffer(kind, size);
+  auto buffer = kind == MemoryKind::pageable ? pageable_buffer(size) : create_buffer(kind, size);
   if (on_host) {
     auto* const bytes = buffer.view().data();
     for (std::uint64_t i = 0, page = page_size(); i < size; i += page) bytes[i] = {};

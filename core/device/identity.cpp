@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/quantity.hpp"
-#include "base/strings.hpp"
-
 namespace ferry {
 
 std::string format_uuid(std::span<std::byte const, 16> bytes) {
@@ -23,13 +20,6 @@ bool same_hardware(DeviceInfo const& first, DeviceInfo const& second) {
   if (first.backend == second.backend) return first.id == second.id;
   if (!first.uuid.empty() && first.uuid == second.uuid) return true;
   return !first.pci.empty() && first.pci == second.pci;
-}
-
-bool answers_to(DeviceInfo const& device, std::string_view name) {
-  auto const text = lower(name);
-  // Whoever types 1 means the second device, not every H100.
-  if (text.empty() || parse_digits(text).value_or(100) < 100) return false;
-  return lower(device.id) == text || lower(device.name).find(text) != std::string::npos;
 }
 
 }  // namespace ferry

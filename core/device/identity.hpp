@@ -14,7 +14,5 @@ std::string format_pci(unsigned domain, unsigned bus, unsigned device, unsigned 
 
 /// Whether two backends' devices are one GPU.
 bool same_hardware(DeviceInfo const& first, DeviceInfo const& second);
-/// Whether `name` is the device's id or part of its name, in any letter case. A number below 100 is neither.
-bool answers_to(DeviceInfo const& device, std::string_view name);
 
 }  // namespace ferry

@@ -5,10 +5,11 @@
 #include <ferry/cost.hpp>
 #include <ferry/run.hpp>
 
-#include "base/names.hpp"
 #include "base/quantity.hpp"
+#include "device/selectors.hpp"
 #include "measure/runner/contents.hpp"
 #include "measure/runner/payload.hpp"
+#include "results/names.hpp"
 #include "results/query.hpp"
 
 namespace ferry {
@@ -34,7 +35,7 @@ class Ends {
     Group group;
     for (auto const direction : {Direction::upload, Direction::download}) {
       group.cases.push_back(
-          {.name = fmt::format("{}:aligned", name_of(direction)),
+          {.name = case_name({CaseKind::host_copy, direction}),
            .run = std::bind_front(&Ends::copy, this, direction),
            .axes = {Axis::bytes("size", sizes), Axis::host_memory(std::string(to_string(host_.view().kind)))},
            .family = "copy"});
@@ -59,6 +60,29 @@ class Ends {
   Buffer remote_;
   Buffer host_;
 };
+
+bool is_plain_copy(Result const& result) {
+  auto const copy = as_host_copy(result);
+  return copy && copy->aligned && copy->method == Method::driver && result.time && result.bytes &&
+         axis_or<std::uint64_t>(result, "depth", 1) == 1 && find_axis(result.axes, "numa") == nullptr &&
+         (result.clock == Clock::host || result.imported);
+}
+
+/// Throws UsageError if the selector leaves several.
+Results of_one_device(Results const& results, Report const& report, std::string const& selector) {
+  std::vector<DeviceInfo> devices;
+  for (auto const& own : group_by(results, [](Result const& result) { return result.device; })) {
+    auto const* const listed = find_device(report, own[0]->device);
+    devices.push_back(listed != nullptr ? *listed : DeviceInfo{.id = own[0]->device});
+  }
+  auto const chosen = match_devices(list_of(devices), {selector.empty() ? "all" : selector}).selected;
+  if (chosen.empty()) return {};
+  if (chosen.size() > 1) {
+    throw UsageError(
+        fmt::format("the results are of several devices; name one, such as {} or {}", chosen[0]->id, chosen[1]->id));
+  }
+  return filter(results, [&](Result const& result) { return result.device == chosen[0]->id; });
+}
 
 }  // namespace
 
@@ -94,19 +118,9 @@ CostModel CostModel::calibrate(std::shared_ptr<Device> const& device) {
 
 CostModel CostModel::from(Report const& report, std::string const& device) {
   CostModel model;
-  auto chosen = device;
-  for (auto const* result : results_with(report, Status::ok)) {
-    auto const copy = as_host_copy(*result);
-    bool const plain = copy && copy->aligned && copy->method == "driver" && result->time && result->bytes &&
-                       axis_or<std::uint64_t>(*result, "depth", 1) == 1 && find_axis(result->axes, "numa") == nullptr;
-    if (!plain || (result->clock != Clock::host && !result->imported)) continue;
-    if (chosen.empty()) chosen = result->device;
-    if (result->device == chosen) {
-      model.curves_[{copy->direction, copy->memory}][*result->bytes] = result->time->p50;
-    } else if (device.empty()) {
-      throw UsageError(
-          fmt::format("the results are of several devices; name one, such as {} or {}", chosen, result->device));
-    }
+  for (auto const* result : of_one_device(filter(results_with(report, Status::ok), is_plain_copy), report, device)) {
+    auto const copy = as_host_copy(*result).value();
+    model.curves_[{copy.direction, copy.memory}][result->bytes.value()] = result->time.value().p50;
   }
   std::erase_if(model.curves_, [](auto const& curve) { return curve.second.size() < 2; });
   if (model.curves_.empty()) {

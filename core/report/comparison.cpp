@@ -8,6 +8,8 @@
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
 #include "report/csv.hpp"
+#include "report/json.hpp"
+#include "results/query.hpp"
 
 namespace ferry {
 namespace {

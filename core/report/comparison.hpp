@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/compare/compare.hpp"
+#include <ferry/comparison.hpp>
+
 #include "report/document.hpp"
-#include "report/json.hpp"
 #include "report/wording.hpp"
 
 namespace ferry {
@@ -13,7 +13,6 @@ Document summarise(Comparison const& comparison, RateUnit unit);
 Document verdict_on(Comparison const& comparison);
 /// "fail: 1 slower, 3 same, at a threshold of 5%".
 std::string describe(Comparison const& comparison);
-Json to_json(Comparison const& comparison);
 std::string render_csv(Comparison const& comparison);
 
 }  // namespace ferry

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include <ferry/results.hpp>
+#include <ferry/report.hpp>
 
 namespace ferry {
 
@@ -87,5 +87,8 @@ std::string render_text(Document const& document, bool colour = false);
 std::string render_markdown(Document const& document);
 /// One file that needs no network and runs no script.
 std::string render_html(Document const& document);
+
+/// By one of those three.
+std::string render(Document const& document, Style const& style);
 
 }  // namespace ferry

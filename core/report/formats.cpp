@@ -1,6 +1,6 @@
-#include "report/formats.hpp"
-
 #include <nlohmann/json.hpp>
+
+#include <ferry/report.hpp>
 
 #include "report/comparison.hpp"
 #include "report/csv.hpp"
@@ -13,6 +13,14 @@
 
 namespace ferry {
 
+namespace {
+
+[[noreturn]] void refuse_format(std::string const& what, Format format) {
+  throw UsageError(what + " can't be written as " + std::string(name_of(format)));
+}
+
+}  // namespace
+
 Document& operator+=(Document& first, Document const& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -23,7 +31,7 @@ std::string render(Document const& document, Style const& style) {
   return style.format == Format::markdown ? render_markdown(document) : render_text(document, style.colour);
 }
 
-std::string render(Report const& report, Style const& style) {
+std::string render(Report const& report, Style const& style, std::vector<Finding> const& findings) {
   switch (style.format) {
     case Format::json:
       return render_json(report);
@@ -34,19 +42,21 @@ std::string render(Report const& report, Style const& style) {
     case Format::prometheus:
       return render_prometheus(report);
     case Format::html:
-      return render_html(page_of(report, findings_of(report), style.unit));
+      return render_html(page_of(report, list_findings(findings), style.unit));
     default:
       return render(summarise(report, style.unit), style);
   }
 }
 
-std::string render(Comparison const& comparison, Report const* run, Style const& style) {
+std::string render(Comparison const& comparison, Style const& style, Report const* run) {
   if (style.format == Format::json) {
     return run != nullptr ? render_json(*run, {{"comparison", to_json(comparison)}})
                           : dump(to_json(comparison), 2) + '\n';
   }
   if (style.format != Format::table && style.format != Format::markdown && style.format != Format::html) {
-    return run != nullptr ? render(*run, style) : render_csv(comparison);
+    if (run != nullptr) return render(*run, style);
+    if (style.format != Format::csv) refuse_format("a comparison", style.format);
+    return render_csv(comparison);
   }
   auto verdict = verdict_on(comparison);
   auto const rows = summarise(comparison, style.unit);
@@ -57,12 +67,15 @@ std::string render(Comparison const& comparison, Report const* run, Style const&
   return render((verdict += rows) += figures, style);
 }
 
-std::string render(Diagnosis const& diagnosis, Report const* run, Style const& style) {
+std::string render(Diagnosis const& diagnosis, Style const& style, Report const* run) {
   switch (style.format) {
     case Format::json:
       return run != nullptr ? render_json(*run, to_json(diagnosis)) : dump(to_json(diagnosis), 2) + '\n';
     case Format::csv:
       return render_csv(diagnosis);
+    case Format::gbench:
+      if (run == nullptr) refuse_format("a diagnosis", style.format);
+      return render_gbench(*run);
     case Format::prometheus:
       return render_prometheus(diagnosis) + (run != nullptr ? render_prometheus(*run) : "");
     default:

@@ -137,8 +137,6 @@ Json to_json(Axes const& axes) {
   return json;
 }
 
-std::string dump(Json const& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
-
 std::string render_json(Report const& report) { return render_json(report, Json::object()); }
 
 std::string render_json(Report const& report, Json const& extra) {

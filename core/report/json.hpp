@@ -2,20 +2,18 @@
 
 #include <string>
 
-#include <nlohmann/json_fwd.hpp>
-
+#include <ferry/comparison.hpp>
+#include <ferry/diagnosis.hpp>
 #include <ferry/results.hpp>
+
+#include "results/json.hpp"
 
 namespace ferry {
 
-using Json = nlohmann::ordered_json;
-
-inline constexpr int format_version = 1;
-
 Json to_json(DeviceInfo const& device);
 Json to_json(Axes const& axes);
-/// Bytes that are not UTF-8, as in some drivers' names, are replaced.
-std::string dump(Json const& json, int indent = -1);
+Json to_json(Comparison const& comparison);
+Json to_json(Diagnosis const& diagnosis);
 
 /// The result file, with a line for each device and each result.
 std::string render_json(Report const& report);

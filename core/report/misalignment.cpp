@@ -1,15 +1,18 @@
 #include "report/misalignment.hpp"
 
+#include <functional>
+
 #include <fmt/format.h>
 
 #include "base/quantity.hpp"
-#include "base/strings.hpp"
 #include "report/wording.hpp"
 #include "results/query.hpp"
 #include "results/statistics.hpp"
 
 namespace ferry {
 namespace {
+
+bool is_aligned(Result const& result) { return as_twin(result.name).value().aligned; }
 
 bool includes_one(Ratio const& ratio) {
   return ratio.interval && ratio.interval->low <= 1 && ratio.interval->high >= 1;
@@ -22,8 +25,7 @@ std::string verdict(Ratio const& ratio) {
 }
 
 std::string suggestion(Result const& result, DeviceInfo const* device) {
-  bool const staged = device != nullptr && device->kind == DeviceKind::gpu &&
-                      axis_or<std::string>(result, "memory", {}) == to_string(MemoryKind::pageable);
+  bool const staged = device != nullptr && device->kind == DeviceKind::gpu && memory_of(result) == MemoryKind::pageable;
   if (axis_or<std::uint64_t>(result, "size", 0) < 16 * MiB) {
     return fmt::format("A call's fixed cost can hide a difference in small copies: try --size 64MiB{}.",
                        staged ? " --memory pinned" : "");
@@ -36,21 +38,23 @@ std::string suggestion(Result const& result, DeviceInfo const* device) {
 
 void add_misalignment(Document& document, Report const& report) {
   auto const twins = [](Result const& result) {
-    return std::tuple(result.device, split(result.name, ':').front(), without(result.axes, "offset"), result.clock);
+    return std::tuple(result.device, as_twin(result.name).value().stem, without(result.axes, "offset"), result.clock);
   };
   doc::Table table{{{"direction"}, {"device"}, {"setting"}, {"time ratio (95% CI)"}, {""}}};
   std::string advice;
-  auto const timed = filter(results_with(report, Status::ok),
-                            [](Result const& each) { return each.time && each.time->p50.count() > 0; });
+  auto const timed = filter(results_with(report, Status::ok), [](Result const& each) {
+    return as_twin(each.name) && each.time && each.time->p50.count() > 0;
+  });
   for (auto const& group : group_by(timed, twins)) {
-    auto const aligned = filter(group, [](Result const& result) { return result.name.ends_with(":aligned"); });
+    auto const aligned = filter(group, is_aligned);
     if (aligned.empty()) continue;
-    for (auto const* result : filter(group, [](Result const& each) { return each.name.ends_with(":misaligned"); })) {
+    for (auto const* result : filter(group, std::not_fn(is_aligned))) {
       auto const ratio = time_ratio(*aligned.front(), *result);
       auto const interval =
           ratio.interval ? fmt::format(" ({:.3f} to {:.3f})", ratio.interval->low, ratio.interval->high) : "";
-      table.rows.push_back({split(result->name, ':').front(), report.devices.size() > 1 ? result->device : "",
-                            describe_axes(result->axes), fmt::format("{:.3f}{}", ratio.value, interval),
+      table.rows.push_back({std::string(as_twin(result->name).value().stem),
+                            report.devices.size() > 1 ? result->device : "", describe_axes(result->axes),
+                            fmt::format("{:.3f}{}", ratio.value, interval),
                             took_turns(*aligned.front(), *result) ? verdict(ratio) : "timed apart; may be drift"});
       if (includes_one(ratio)) advice = suggestion(*result, find_device(report, result->device));
     }

@@ -6,7 +6,7 @@
 
 namespace ferry {
 
-/// Says what misalignment costs, wherever a case ":misaligned" and its ":aligned" twin were both measured.
+/// Says what misalignment costs, wherever a misaligned case and its aligned twin were both measured.
 void add_misalignment(Document& document, Report const& report);
 
 }  // namespace ferry

@@ -63,13 +63,14 @@ class Page {
   [[nodiscard]] doc::Cards cards(Results const& results) const {
     auto const title = [](Result const& result) -> std::pair<int, std::string> {
       auto const copy = as_host_copy(result);
-      bool const pageable = axis_or<std::string>(result, "memory", {}) == "pageable";
-      if (copy && copy->aligned) {
-        return {pageable ? (copy->method == "tuned" ? 2 : 1) : 0,
-                fmt::format("{}{}", name_of(copy->direction),
-                            pageable ? (copy->method == "tuned" ? ", pageable, tuned" : ", pageable") : "")};
+      if (!copy || !copy->aligned) {
+        bool const common = is_kind(result, CaseKind::device_copy) || is_kind(result, CaseKind::launch_latency);
+        return {common ? 1 : 3, result.name};
       }
-      return {result.name == "device:copy" || result.name == "latency:launch" ? 1 : 3, result.name};
+      std::string const direction(name_of(copy->direction));
+      if (memory_of(result) != MemoryKind::pageable) return {0, direction};
+      if (copy->method == Method::tuned) return {2, direction + ", pageable, tuned"};
+      return {1, direction + ", pageable"};
     };
     auto groups = group_by(results, title);
     std::ranges::stable_sort(groups, {}, [&](Results const& group) { return title(*group[0]).first; });
@@ -141,7 +142,8 @@ class Page {
   void add_distributions(Document& document) const {
     auto quick = filter(timed_, [](Result const& result) {
       // Those whose sample is one operation, not many small ones.
-      return result.samples > 1 && result.name != "latency:read" && result.bytes.value_or(0) == size_of(result);
+      return result.samples > 1 && !is_kind(result, CaseKind::read_latency) &&
+             result.bytes.value_or(0) == size_of(result);
     });
     if (quick.empty()) quick = filter(timed_, [](Result const& result) { return result.samples > 1; });
     std::ranges::stable_sort(quick, {}, [](Result const* result) { return size_of(*result); });

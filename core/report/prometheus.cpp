@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.hpp"
+#include "report/names.hpp"
 #include "results/link.hpp"
 #include "results/query.hpp"
 
@@ -106,14 +107,15 @@ std::string render_prometheus(Diagnosis const& diagnosis) {
   for (auto const& device : diagnosis.devices) {
     for (auto const& [what, reading] : device.readings) {
       gauges.set("doctor_bandwidth_bytes_per_second", "A device's best large copy.",
-                 {{"host", device.host}, {"device", device.id}, {"copy", what}}, bytes_per_second(reading.gb_per_s));
+                 {{"host", device.host}, {"device", device.id}, {"copy", std::string(name_of(what))}},
+                 bytes_per_second(reading.gb_per_s));
     }
   }
   for (auto const& finding : diagnosis.findings) {
     gauges.set("doctor_finding", "1 for each finding.",
                {{"host", finding.host},
                 {"device", finding.device},
-                {"code", finding.code},
+                {"code", std::string(name_of(finding.code))},
                 {"severity", std::string(name_of(finding.severity))}},
                1);
   }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/doctor/doctor.hpp"
+#include <ferry/diagnosis.hpp>
 
 namespace ferry {
 

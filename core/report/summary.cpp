@@ -28,8 +28,9 @@ void add_device_heading(Document& document, Report const& report, std::string co
 
 void add_survey(Document& document, Tables& tables, Results const& results, RateUnit unit) {
   auto const on_curve = [](Result const& result) {
-    return result.name.ends_with(":aligned") && without(result.axes, "depth") == result.axes &&
-           axis_or<std::string>(result, "method", {}) == "driver";
+    auto const twin = as_twin(result.name);
+    bool const plain = find_axis(result.axes, "method") != nullptr && method_of(result) == Method::driver;
+    return twin && twin->aligned && plain && find_axis(result.axes, "depth") == nullptr;
   };
   auto const curve = filter(results, on_curve);
   bool const one_table = group_by(results, device_of).size() == 1;

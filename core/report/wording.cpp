@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "base/quantity.hpp"
+#include "base/strings.hpp"
 #include "results/link.hpp"
 #include "results/query.hpp"
 
@@ -51,33 +52,6 @@ std::vector<std::pair<std::string, std::string>> further_figures(Result const& r
   return figures;
 }
 
-std::string format_axis(std::string_view name, AxisValue const& value) {
-  if (auto const* choice = std::get_if<std::string>(&value)) return *choice;
-  bool const bytes = name == "size" || name == "pitch" || name.ends_with("bytes");
-  return bytes ? format_size(std::get<std::uint64_t>(value)) : std::to_string(std::get<std::uint64_t>(value));
-}
-
-std::string describe_axes(Axes const& axes) {
-  std::vector<std::string> parts;
-  for (auto const& [name, value] : axes) {
-    auto const text = format_axis(name, value);
-    if ((name == "offset" && text == "0") || (name == "method" && text == "driver")) continue;
-    parts.push_back(name == "size" || name == "memory" || name == "method" ? text : fmt::format("{} {}", name, text));
-  }
-  return fmt::to_string(fmt::join(parts, ", "));
-}
-
-std::string describe(Result const& result) {
-  auto const axes = describe_axes(result.axes);
-  return fmt::format("{}{} on {}{}", result.name, axes.empty() ? "" : " (" + axes + ")", result.device,
-                     result.peer.empty() ? "" : " to " + result.peer);
-}
-
-std::string describe(DeviceInfo const& device) {
-  return fmt::format("{}  {} ({}{})", device.id, device.name.empty() ? "unnamed" : device.name, to_string(device.kind),
-                     device.driver.empty() ? "" : ", driver " + device.driver);
-}
-
 std::string describe_place(DeviceInfo const& device) {
   std::vector<std::string> facts;
   if (auto const& link = device.link; link && crosses_pcie(device)) {
@@ -99,10 +73,6 @@ std::string describe_place(DeviceInfo const& device) {
 doc::Tone tone_of(Verdict verdict) {
   if (verdict == Verdict::pass) return doc::Tone::good;
   return verdict == Verdict::fail ? doc::Tone::bad : doc::Tone::warning;
-}
-
-std::string counted(std::uint64_t count, std::string const& one, std::string const& many) {
-  return fmt::format("{} {}", count, count == 1 ? one : (many.empty() ? one + 's' : many));
 }
 
 }  // namespace ferry

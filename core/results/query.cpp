@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/names.hpp"
-
 namespace ferry {
 
 Results results_with(Results results, Status status) {
@@ -21,15 +19,17 @@ Axes without(Axes axes, std::string_view name) {
   return axes;
 }
 
+std::optional<MemoryKind> memory_of(Result const& result) {
+  auto const* const name = std::get_if<std::string>(find_axis(result.axes, "memory"));
+  return name != nullptr ? find_name<MemoryKind>(*name) : std::nullopt;
+}
+
 std::optional<HostCopy> as_host_copy(Result const& result) {
-  std::string_view const name = result.name;
-  auto const direction = name.starts_with("upload:") ? Direction::upload : Direction::download;
-  if (!name.starts_with(name_of(direction))) return std::nullopt;
-  auto const rest = name.substr(name_of(direction).size());
-  auto const* const kind = std::ranges::find(names<MemoryKind>, axis_or<std::string>(result, "memory", "pageable"));
-  if ((rest != ":aligned" && rest != ":misaligned") || kind == names<MemoryKind>.end()) return std::nullopt;
-  return HostCopy{direction, rest == ":aligned", static_cast<MemoryKind>(kind - names<MemoryKind>.begin()),
-                  axis_or<std::string>(result, "method", "driver")};
+  auto const [kind, direction] = meaning_of(result.name);
+  if (kind != CaseKind::host_copy) return std::nullopt;
+  auto const memory = find_axis(result.axes, "memory") != nullptr ? memory_of(result) : MemoryKind::pageable;
+  if (!memory) return std::nullopt;
+  return HostCopy{direction.value(), as_twin(result.name).value().aligned, *memory, method_of(result)};
 }
 
 bool is_large(Result const& result) {

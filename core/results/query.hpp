@@ -5,6 +5,8 @@
 
 #include <ferry/results.hpp>
 
+#include "results/case_table.hpp"
+
 namespace ferry {
 
 using Results = std::vector<Result const*>;
@@ -40,12 +42,15 @@ Value axis_or(Result const& result, std::string_view name, Value fallback) {
   return value != nullptr ? *value : fallback;
 }
 
+/// The value of the axis "memory".
+std::optional<MemoryKind> memory_of(Result const& result);
+
 /// An upload or download of one range.
 struct HostCopy {
   Direction direction;
   bool aligned;
   MemoryKind memory;
-  std::string method;
+  std::optional<Method> method;
 
   bool operator==(HostCopy const&) const = default;
 };

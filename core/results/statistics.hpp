@@ -16,9 +16,6 @@ inline constexpr std::size_t fewest_for_interval = 6;
 /// At least 95% confidence for the median of independent values, whatever their distribution.
 std::optional<Interval<double>> median_interval(std::vector<double> values);
 
-/// Percentiles of the samples, and an interval from the repetitions' medians.
-Times summarise(std::vector<Nanoseconds> samples, std::vector<Nanoseconds> const& repetitions);
-
 struct Ratio {
   double value = 1;
   std::optional<Interval<double>> interval;

@@ -1,7 +1,6 @@
-#include "analysis/compare/compare.hpp"
-
 #include <random>
 
+#include <ferry/compare.hpp>
 #include <ferry/suites.hpp>
 
 #include "support/matchers.hpp"
@@ -13,8 +12,8 @@ namespace {
 using Runs = std::vector<Report>;
 
 Comparison judge(Runs const& a, Runs const& b, std::string const& device_a = {}, std::string const& device_b = {}) {
-  static auto const group = suites::everything();
-  return compare({a, device_a}, {b, device_b}, 0.05, group);
+  static auto const defaults = axis_defaults(suites::everything());
+  return compare({a, device_a}, {b, device_b}, {0.05, defaults});
 }
 
 std::vector<Change> changes(std::vector<Result> const& a, std::vector<Result> const& b) {

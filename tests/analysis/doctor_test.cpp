@@ -1,4 +1,4 @@
-#include "analysis/doctor/doctor.hpp"
+#include <ferry/doctor.hpp>
 
 #include "support/matchers.hpp"
 #include "support/reports.hpp"
@@ -24,9 +24,9 @@ std::string judged(std::vector<Report> const& reports, Expectations const& expec
   auto const diagnosis = doctor.diagnose();
   std::string text(name_of(diagnosis.verdict));
   for (auto const& finding : diagnosis.findings) {
-    EXPECT_THAT(finding.advice, Not(IsEmpty())) << finding.code;
+    EXPECT_THAT(finding.advice, Not(IsEmpty())) << name_of(finding.code);
     text += fmt::format("{} {} {}", &finding == diagnosis.findings.data() ? ":" : ",", name_of(finding.severity),
-                        finding.code);
+                        name_of(finding.code));
     if (diagnosis.hosts > 1) text += " " + finding.host;
   }
   return text;
@@ -58,7 +58,7 @@ TEST(Doctor, ARunThatEndedEarlyShowsNoDeviceHealthyAndItsTroubleIsSaidOnce) {
   Doctor doctor;
   doctor.add(hung);
   doctor.add(hung);
-  EXPECT_THAT(doctor.diagnose().devices, Each(Field(&Patient::verdict, Verdict::unknown)));
+  EXPECT_THAT(doctor.diagnose().devices, Each(Field(&JudgedDevice::verdict, Verdict::unknown)));
   EXPECT_THAT(doctor.diagnose().findings, SizeIs(1));
 }
 
@@ -67,7 +67,7 @@ TEST(Doctor, AHangOnAnotherDeviceLeavesTheNamedOneUnknown) {
   hung.devices.push_back({.id = "cuda:1"});
   hung.results.back().device = "cuda:1";
   hung.complete = false;
-  EXPECT_EQ(judged({hung}, {.named_devices = {"cuda:0"}}), "unknown: info not-measured");
+  EXPECT_EQ(judged({hung}, {.selectors = {"cuda:0"}}), "unknown: info not-measured");
 }
 
 TEST(Doctor, AnIdleLinkIsNoFindingAndSettlesNothing) {
@@ -98,7 +98,7 @@ TEST(Doctor, ACpuPassesOnlyWhenAskedFor) {
   report.devices[0] = {.id = "cuda:0", .kind = DeviceKind::cpu};
   EXPECT_EQ(judged({report}), "unknown: info no-gpu");
   EXPECT_EQ(judged({report}, {.devices = 1}), "fail: fail device-missing");
-  EXPECT_EQ(judged({report}, {.named_devices = {"cuda:0"}}), "pass");
+  EXPECT_EQ(judged({report}, {.selectors = {"cuda:0"}}), "pass");
 }
 
 TEST(Doctor, HabitsAreInformation) {

@@ -3,14 +3,18 @@
 #include <fstream>
 #include <functional>
 
+#include <ferry/compare.hpp>
+#include <ferry/doctor.hpp>
+#include <ferry/files.hpp>
+#include <ferry/report.hpp>
+
 #include "base/strings.hpp"
 #include "cli/flags.hpp"
 #include "measure/plan/axis.hpp"
 #include "measure/topology/sysfs.hpp"
-#include "report/formats.hpp"
+#include "report/names.hpp"
 #include "results/link.hpp"
 #include "results/readers/formats.hpp"
-#include "results/readers/input.hpp"
 #include "support/folder.hpp"
 
 namespace ferry::fuzz {
@@ -35,7 +39,7 @@ void values(std::string const& text) {
 }
 
 void use(Report const& report) {
-  for (auto const name : names<Format>) render(report, {parse_name<Format>("format", name)});
+  for (auto const name : names<Format>) render(report, {parse_name<Format>("format", name)}, findings_in(report));
   try {
     if (parse_reports(render(report, {Format::json})).at(0).results.size() != report.results.size()) {
       throw UsageError("results were lost");
@@ -46,9 +50,9 @@ void use(Report const& report) {
   Doctor doctor({.link = LinkSpeed{4, 16}});
   doctor.add(report, "a");
   doctor.add(report, "b");
-  render(doctor.diagnose(), &report, {Format::html});
+  render(doctor.diagnose(), {Format::html}, &report);
   Side const side{std::span(&report, 1)};
-  may_refuse([&] { render(compare(side, side, 0.05, {}), nullptr, {}); });
+  may_refuse([&] { render(compare(side, side)); });
 }
 
 template <auto parse>

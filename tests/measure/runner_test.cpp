@@ -1,5 +1,6 @@
 #include <ferry/suites.hpp>
 
+#include "base/limits.hpp"
 #include "base/quantity.hpp"
 #include "results/statistics.hpp"
 #include "support/fake_device.hpp"

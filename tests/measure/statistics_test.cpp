@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "measure/percentiles.hpp"
 #include "measure/runner/payload.hpp"
 #include "support/matchers.hpp"
 

@@ -1,7 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include <ferry/report.hpp>
+
 #include "base/strings.hpp"
-#include "report/formats.hpp"
 #include "support/matchers.hpp"
 #include "support/reports.hpp"
 

@@ -1,9 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include <ferry/files.hpp>
+
 #include "fuzz/targets.hpp"
 #include "report/json.hpp"
 #include "results/merge.hpp"
-#include "results/readers/input.hpp"
 #include "support/folder.hpp"
 #include "support/matchers.hpp"
 #include "support/reports.hpp"

@@ -76,9 +76,9 @@ ReadClock FakeDevice::clock() const {
 
 Buffer FakeDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
   if (exhausted.contains(kind)) throw OutOfMemory("the fake has no " + std::string(to_string(kind)) + " memory");
-  auto const pages = std::make_shared<Buffer>(map_pages(size));
+  auto const pages = map_pages(size);
   if (kind != MemoryKind::device) host_bytes += size;
-  return {{pages->view().handle, 0, size, kind}, pages};
+  return {{pages.get(), 0, size, kind}, pages};
 }
 
 std::unique_ptr<Queue> FakeDevice::create_queue(Timing /*timing*/) { return std::make_unique<FakeQueue>(*this); }
@@ -86,7 +86,7 @@ std::unique_ptr<Queue> FakeDevice::create_queue(Timing /*timing*/) { return std:
 std::vector<Result> run_fake(Group const& group, std::vector<std::shared_ptr<FakeDevice>> const& devices,
                              Selection const& selection, Sampling const& sampling) {
   Pulse pulse;
-  DeviceChoice const choice{.measured = {devices.front()}, .company = {devices.begin(), devices.end()}};
+  DeviceChoice const choice{.measured = {devices.front()}, .partners = {devices.begin(), devices.end()}};
   return Runner(sampling, pulse, devices.front()->clock()).run(make_plan(group, selection, choice));
 }
 

@@ -6,7 +6,7 @@
 
 #include <ferry/run.hpp>
 
-#include "measure/runner/workshop.hpp"
+#include "base/clock.hpp"
 
 namespace ferry::test {
 

@@ -5,7 +5,8 @@
 
 #include <ferry/results.hpp>
 
-#include "report/wording.hpp"
+#include "results/describe.hpp"
+#include "results/names.hpp"
 
 namespace ferry {
 

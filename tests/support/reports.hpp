@@ -2,6 +2,7 @@
 
 #include <ferry/results.hpp>
 
+#include "measure/percentiles.hpp"
 #include "results/statistics.hpp"
 #include "support/folder.hpp"
 

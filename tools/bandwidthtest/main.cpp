@@ -8,6 +8,7 @@
 #include "cli/session.hpp"
 #include "measure/topology/sysfs.hpp"
 #include "output.hpp"
+#include "results/describe.hpp"
 
 namespace ferry::bandwidthtest {
 namespace {
@@ -60,9 +61,9 @@ int run(Invocation const& invocation) {
   if (!is_numbered(request)) options.devices.devices = {request.device};
 
   Outputs const outputs;
-  Session session(invocation, options, outputs, backends(),
+  Session session(invocation, options, outputs,
                   [&](Report const& report, Style const&) { return render_output(request, report); });
-  session.measure(plan(group, request, pick(session.choose_devices().measured, request)));
+  session.recorder().measure(plan(group, request, pick(session.choose_devices().measured, request)));
   bool const written = session.conclude();
   auto const& results = session.report().results;
   if (auto const bad = std::ranges::find(results, false, &Result::verified); bad != results.end()) {

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "base/names.hpp"
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
 #include "measure/plan/axis.hpp"
+#include "report/names.hpp"
 
 namespace ferry::bandwidthtest {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/names.hpp"
 #include "base/strings.hpp"
+#include "report/names.hpp"
 
 namespace ferry {
 namespace {

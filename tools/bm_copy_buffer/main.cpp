@@ -15,6 +15,6 @@ int main(int argc, char** argv) {
                           jaybeams_help()};
     auto invocation = invocation_of(group.name, argc, argv);
     invocation.arguments = translate_jaybeams(invocation.arguments);
-    return run_command(invocation, group, backends());
+    return run_command(invocation, group);
   });
 }

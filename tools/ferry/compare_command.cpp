@@ -1,11 +1,13 @@
+#include <ferry/suites.hpp>
+
 #include "cli/baseline.hpp"
-#include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "tools/ferry/commands.hpp"
 
 namespace ferry {
 
-int compare_command(Invocation const& invocation, Group const& group) {
+int compare_command(Invocation const& invocation) {
   Outputs outputs({Format::table, Format::json, Format::csv, Format::markdown, Format::html});
   Criteria criteria;
   Side a;
@@ -31,8 +33,8 @@ int compare_command(Invocation const& invocation, Group const& group) {
   b.name = paths->back();
   a.runs = first;
   b.runs = same ? first : second;
-  auto const comparison = compare(a, b, criteria.threshold, group);
-  bool const written = outputs.deliver([&](Style const& style) { return render(comparison, nullptr, style); });
+  auto const comparison = compare(a, b, {criteria.threshold, axis_defaults(suites::everything())});
+  bool const written = outputs.deliver([&](Style const& style) { return render(comparison, style); });
   return written ? criteria.exit_code(comparison, invocation.program) : exit_code::failed;
 }
 

@@ -3,12 +3,18 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.hpp"
+#include <ferry/record.hpp>
+
+#include "base/quantity.hpp"
 #include "cli/console.hpp"
+#include "cli/outputs.hpp"
+#include "cli/run_options.hpp"
+#include "cli/supervisor.hpp"
 #include "device/identity.hpp"
-#include "measure/topology/observe.hpp"
 #include "report/document.hpp"
 #include "report/json.hpp"
+#include "report/wording.hpp"
+#include "tools/ferry/commands.hpp"
 
 namespace ferry {
 namespace {
@@ -49,7 +55,7 @@ Document as_document(Inventory const& inventory) {
 
 }  // namespace
 
-int devices_command(Invocation const& invocation, std::vector<Backend> const& backends) {
+int devices_command(Invocation const& invocation) {
   RunOptions options;
   Outputs outputs({Format::table, Format::json, Format::markdown});
   auto flags = device_flags(options) + outputs.flags();
@@ -66,17 +72,17 @@ int devices_command(Invocation const& invocation, std::vector<Backend> const& ba
                                return exit_code::failed;
                              }});
   Inventory inventory;
-  for (auto const& backend : select_backends(backends, options.devices.backend)) {
+  for (auto const& backend : select_backends(backends(), options.devices.backend)) {
     auto const found = backend.discover();
     pulse.beat();
     for (auto const& device : found.devices) {
-      observe(*device, inventory.devices.emplace_back(device->info()));
+      inventory.devices.push_back(observe(*device));
       pulse.beat();
     }
     for (auto const& problem : found.problems) inventory.problems.emplace_back(backend.name, problem);
   }
 
-  auto const excuse = supervisor.excuse();
+  auto const untimed = supervisor.suspend_timeout();
   auto const render = [&](Style const& style) {
     if (style.format == Format::json) return as_json(inventory);
     return ferry::render(as_document(inventory), style);

@@ -38,16 +38,16 @@ int DoctorOptions::exit_code(Diagnosis const& diagnosis, std::string const& prog
   auto const verdict = diagnosis.verdict;
   if (verdict == Verdict::pass || (verdict == Verdict::warn && !strict)) return exit_code::ok;
   auto const& findings = diagnosis.findings;
-  auto const first = findings.empty()
-                         ? ""
-                         : fmt::format(": {} {}", findings[0].message, findings[0].unsettled ? findings[0].advice : "");
+  auto const first =
+      findings.empty() ? ""
+                       : fmt::format(": {} {}", findings[0].message, findings[0].not_judged ? findings[0].advice : "");
   note(trim(fmt::format("{}: {}{}", program, describe(diagnosis), first)));
   bool const warned = std::ranges::count(findings, Severity::warn, &Finding::severity) != 0;
   return verdict == Verdict::unknown && !(strict && warned) ? exit_code::nothing : exit_code::failed;
 }
 
 int DoctorOptions::deliver(Diagnosis const& diagnosis, Report const* run, std::string const& program) const {
-  bool const written = outputs.deliver([&](Style const& style) { return render(diagnosis, run, style); });
+  bool const written = outputs.deliver([&](Style const& style) { return render(diagnosis, style, run); });
   return written ? exit_code(diagnosis, program) : exit_code::failed;
 }
 

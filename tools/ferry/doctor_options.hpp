@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "analysis/doctor/doctor.hpp"
+#include <ferry/checkup.hpp>
+
 #include "cli/outputs.hpp"
 #include "cli/run_options.hpp"
 
@@ -10,7 +11,7 @@ namespace ferry {
 
 /// What `ferry doctor` and `ferry-fleet` share.
 struct DoctorOptions {
-  RunOptions run{.devices = {.every_gpu = true}, .sampling = {.max_time = Seconds(0.1), .bind = true}};
+  RunOptions run{.devices = {.every_gpu = true}, .sampling = checkup_sampling};
   Expectations expected{};
   bool strict = false;                    ///< a warning fails
   std::set<std::string> for_measuring{};  ///< the given flags that mean nothing to saved results

@@ -1,17 +1,15 @@
 #include <ferry/suites.hpp>
 
 #include "cli/commands.hpp"
+#include "tools/ferry/commands.hpp"
 
 int main(int argc, char** argv) {
   using namespace ferry;
+  auto const run = [](Invocation const& call) { return run_command(call, suites::everything()); };
   return dispatch(invocation_of("ferry", argc, argv),
-                  {{"devices", "every device of every backend, and why a backend has none",
-                    [](Invocation const& call) { return devices_command(call, backends()); }},
-                   {"run", "any cases; by default a survey of one device",
-                    [](Invocation const& call) { return run_command(call, suites::everything(), backends()); }},
+                  {{"devices", "every device of every backend, and why a backend has none", devices_command},
+                   {"run", "any cases; by default a survey of one device", run},
                    {"report", "saved results as a table, a page or another format", report_command},
-                   {"compare", "two runs, devices or vendors",
-                    [](Invocation const& call) { return compare_command(call, suites::everything()); }},
-                   {"doctor", "is this normal, and if not, why",
-                    [](Invocation const& call) { return doctor_command(call, suites::checkup(), backends()); }}});
+                   {"compare", "two runs, devices or vendors", compare_command},
+                   {"doctor", "is this normal, and if not, why", doctor_command}});
 }

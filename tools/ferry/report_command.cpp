@@ -1,7 +1,8 @@
-#include "cli/commands.hpp"
+#include <ferry/files.hpp>
+
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
-#include "results/merge.hpp"
+#include "tools/ferry/commands.hpp"
 
 namespace ferry {
 
@@ -19,7 +20,8 @@ int report_command(Invocation const& invocation) {
   std::vector<std::pair<std::string, Report>> runs;
   read_inputs(*paths, outputs, [&](std::string const& file, Report run) { runs.emplace_back(file, std::move(run)); });
   auto const report = merge(std::move(runs));
-  return outputs.deliver([&](Style const& style) { return render(report, style); }) ? exit_code::ok : exit_code::failed;
+  return outputs.deliver([&](Style const& style) { return render_with_findings(report, style); }) ? exit_code::ok
+                                                                                                  : exit_code::failed;
 }
 
 }  // namespace ferry

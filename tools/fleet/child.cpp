@@ -11,9 +11,11 @@
 
 #include <fmt/format.h>
 
+#include "base/clock.hpp"
 #include "base/strings.hpp"
 #include "cli/console.hpp"
-#include "cli/session.hpp"
+#include "measure/context.hpp"
+#include "results/trouble.hpp"
 
 namespace ferry::fleet {
 namespace {
@@ -70,14 +72,16 @@ void examine(Arguments arguments, Seconds deadline, fs::path const& folder, Repo
   if (fs::exists(file)) report = read_report(file);
   auto& trouble = report.context.trouble;
   if (!status) {
-    trouble = {"no-response", fmt::format("It gave no answer in {:g} s (--deadline).", deadline.count())};
+    trouble = make_trouble(FindingCode::no_response,
+                           fmt::format("It gave no answer in {:g} s (--deadline).", deadline.count()));
   } else if (WIFSIGNALED(*status)) {
-    trouble = {"no-response", fmt::format("Measuring crashed with signal {} ({}){}", WTERMSIG(*status),
-                                          strsignal(WTERMSIG(*status)), last_words(folder / "log"))};
+    trouble =
+        make_trouble(FindingCode::no_response, fmt::format("Measuring crashed with signal {} ({}){}", WTERMSIG(*status),
+                                                           strsignal(WTERMSIG(*status)), last_words(folder / "log")));
   } else if (!fs::exists(file) && WEXITSTATUS(*status) == exit_code::nothing) {
-    trouble = {"device-missing", "It could not measure" + last_words(folder / "log")};
+    trouble = make_trouble(FindingCode::device_missing, "It could not measure" + last_words(folder / "log"));
   } else if (!report.complete) {
-    trouble = {"no-response", "Measuring ended early" + last_words(folder / "log")};
+    trouble = make_trouble(FindingCode::no_response, "Measuring ended early" + last_words(folder / "log"));
   }
 }
 
@@ -95,7 +99,8 @@ Report examine_in_child(Arguments const& flags, Seconds deadline) {
     });
     examine(flags, deadline, folder, report);
   } catch (std::exception const& error) {
-    report.context.trouble = {"no-response", fmt::format("It could not measure: {}", error.what())};
+    report.context.trouble =
+        make_trouble(FindingCode::no_response, fmt::format("It could not measure: {}", error.what()));
   }
   return report;
 }

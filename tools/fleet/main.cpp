@@ -1,16 +1,17 @@
 #include <algorithm>
+#include <csignal>
 #include <sys/prctl.h>
 
 #include <fmt/format.h>
 
-#include <ferry/suites.hpp>
+#include <ferry/files.hpp>
 
 #include "child.hpp"
-#include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "measure/context.hpp"
 #include "report/json.hpp"
-#include "results/readers/input.hpp"
 #include "rounds.hpp"
+#include "tools/ferry/commands.hpp"
 #include "tools/ferry/doctor_options.hpp"
 
 namespace ferry::fleet {
@@ -90,7 +91,7 @@ int main(int argc, char** argv) {
   if (!invocation.arguments.empty() && invocation.arguments.front() == fleet::child_word) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     invocation.arguments.erase(invocation.arguments.begin());
-    return guarded(fleet::program, [&] { return doctor_command(invocation, suites::checkup(), backends()); });
+    return guarded(fleet::program, [&] { return doctor_command(invocation); });
   }
   setenv("TERM", "dumb", 1);  // mpirun gives each rank a terminal, wherever its own output goes
   MPI_Init(&argc, &argv);

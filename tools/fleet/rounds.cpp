@@ -6,10 +6,11 @@
 
 #include <fmt/format.h>
 
+#include <ferry/files.hpp>
+
 #include "child.hpp"
 #include "report/json.hpp"
 #include "results/merge.hpp"
-#include "results/readers/input.hpp"
 
 namespace ferry::fleet {
 namespace {
@@ -53,7 +54,7 @@ void examine_host(Ranks const& host, Arguments const& flags, Seconds deadline,
                   std::function<void(Report const&)> const& finished) {
   if (host.size() == 1) return finished(examine_in_child(flags, deadline));
 
-  auto report = examine_in_child(with_share(flags, "none"), deadline);
+  auto report = examine_in_child(with_share(flags, ""), deadline);
   if (report.context.trouble) report.devices.clear();
   auto const share = share_of(host.exchange(render_json(report)), static_cast<std::size_t>(host.rank()));
   for (int turn = 0; turn < host.size(); ++turn) {

@@ -1,20 +1,10 @@
 #pragma once
 
-#include "base/names.hpp"
+#include <ferry/comparison.hpp>
+
 #include "results/query.hpp"
 
 namespace ferry {
-
-enum class Change { failed, slower, missing, inconclusive, faster, same, added };
-template <>
-inline constexpr auto names<Change> = std::to_array<std::string_view>({"failed", "slower", "missing", "inconclusive",
-                                                                       "faster", "same", "new"});
-
-struct Estimate {
-  Change change = Change::inconclusive;
-  std::optional<double> ratio{};  ///< B's time over A's
-  std::optional<Interval<double>> interval{};
-};
 
 /// Judges one row, from its measured result in each run of the two sides. `rows` is the number of rows that are
 /// judged together, for which significance is corrected. `own_shift` is from `shifts_beyond_drift`.

@@ -1,10 +1,11 @@
-#include "analysis/compare/compare.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
+#include <ferry/compare.hpp>
+
+#include "analysis/compare/change.hpp"
 #include "analysis/compare/drift.hpp"
 #include "results/link.hpp"
 
@@ -120,34 +121,16 @@ void add_notes(Comparison& comparison) {
 
 }  // namespace
 
-bool Row::fails() const {
-  auto const change = estimate.change;
-  return change == Change::failed || change == Change::slower || (change == Change::missing && required);
-}
-
-Verdict Comparison::verdict() const {
-  if (of_runs == Verdict::fail) return of_runs;
-  auto verdict = of_runs;
-  for (auto const& row : rows) {
-    if (row.fails()) return Verdict::fail;
-    if (row.estimate.change == Change::inconclusive) verdict = Verdict::inconclusive;
-  }
-  return has_common_rows() ? verdict : Verdict::inconclusive;
-}
-
-bool Comparison::has_common_rows() const {
-  return std::ranges::any_of(rows, [](Row const& row) {
-    return row.estimate.change != Change::missing && row.estimate.change != Change::added;
-  });
-}
-
-Comparison compare(Side const& a, Side const& b, double threshold, Group const& group) {
+Comparison compare(Side const& a, Side const& b, CompareOptions const& options) {
+  if (a.runs.empty() || b.runs.empty()) throw UsageError("each side of a comparison needs a run");
+  auto const threshold = options.threshold;
+  if (!(threshold >= 0 && threshold <= 1)) throw UsageError("a comparison's threshold must be from 0 to 1");
   Comparison comparison{.a = a, .b = b, .threshold = threshold};
   std::vector<std::pair<DevicePair, std::vector<Match>>> matched;
   std::size_t judged = 0;
   for (auto const devices : pair_devices(a, b)) {
     for (auto const& match :
-         matched.emplace_back(devices, match_results(a, b, devices, group, comparison.notes)).second) {
+         matched.emplace_back(devices, match_results(a, b, devices, options.defaults, comparison.notes)).second) {
       judged += match.a.empty() || match.b.empty() ? 0U : 1U;
     }
     if (devices.a != nullptr && devices.b != nullptr) add_differences(comparison, *devices.a, *devices.b);

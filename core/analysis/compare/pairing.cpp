@@ -6,13 +6,12 @@
 
 #include <fmt/ranges.h>
 
-#include "device/identity.hpp"
-#include "measure/plan/axis.hpp"
+#include "device/selectors.hpp"
 
 namespace ferry {
 namespace {
 
-std::vector<DeviceInfo const*> chosen_devices(Side const& side, char letter) {
+DeviceList chosen_devices(Side const& side, char letter) {
   std::map<std::string, DeviceInfo const*> measured;
   for (auto const& run : side.runs) {
     std::set<std::string_view> ids;
@@ -21,14 +20,16 @@ std::vector<DeviceInfo const*> chosen_devices(Side const& side, char letter) {
       if (ids.contains(device.id)) measured.try_emplace(device.id, &device);
     }
   }
-  std::vector<DeviceInfo const*> chosen;
+  DeviceList devices;
   std::vector<std::string> choices;
   for (auto const& [id, device] : measured) {
-    if (side.device.empty() || answers_to(*device, side.device)) chosen.push_back(device);
+    devices.push_back(device);
     choices.push_back(fmt::format("{} ({})", id, device->name));
   }
-  if (chosen.empty() && !side.device.empty()) refuse_choice(fmt::format("--{}-device", letter), side.device, choices);
-  return chosen;
+  if (side.device.empty()) return devices;
+  auto const match = match_devices(devices, {side.device});
+  if (!match.unmatched.empty()) refuse_choice(fmt::format("--{}-device", letter), match.unmatched[0], choices);
+  return match.selected;
 }
 
 /// A result's case, peer and those axes that are not at their default; and then its clock and size.
@@ -37,14 +38,7 @@ using Identity = std::tuple<Kind, Clock, std::uint64_t>;
 
 class Identities {
  public:
-  explicit Identities(Group const& group) {
-    for (auto const& test : group.cases) {
-      for (auto const& axis : test.axes) {
-        if (auto const values = parse_values(axis, axis.defaults); values.size() == 1)
-          defaults_[test.name].emplace_back(axis.name, values[0]);
-      }
-    }
-  }
+  explicit Identities(AxisDefaults defaults) : defaults_(std::move(defaults)) {}
 
   Identity operator()(Result const& result) {
     auto const& defaults = defaults_[result.name];
@@ -61,7 +55,7 @@ class Identities {
   }
 
  private:
-  std::map<std::string, Axes> defaults_;
+  AxisDefaults defaults_;
 };
 
 bool has_figures(Results const& results) {
@@ -141,9 +135,9 @@ std::vector<DevicePair> pair_devices(Side const& a, Side const& b) {
   return pairs;
 }
 
-std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, Group const& group,
+std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, AxisDefaults const& defaults,
                                  std::vector<std::string>& notes) {
-  Identities identity_of(group);
+  Identities identity_of(defaults);
   std::vector<Entry> entries;
   std::map<Identity, std::size_t> places;
   auto const gather = [&](Side const& side, DeviceInfo const* device, Results Match::*list) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analysis/compare/compare.hpp"
+#include <ferry/compare.hpp>
+
+#include "results/query.hpp"
 
 namespace ferry {
 
@@ -20,7 +22,7 @@ struct Match {
 };
 
 /// By identity, and for imports by the nearest thing measured, which `notes` then says.
-std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, Group const& group,
+std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, AxisDefaults const& defaults,
                                  std::vector<std::string>& notes);
 
 }  // namespace ferry

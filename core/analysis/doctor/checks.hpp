@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analysis/doctor/doctor.hpp"
+#include <ferry/doctor.hpp>
+
+#include "analysis/names.hpp"
 #include "results/query.hpp"
 
 /// The doctor's checks. Each adds findings, and leaves naming their host and device to the caller unless it spans them.
@@ -8,13 +10,21 @@ namespace ferry::check {
 
 using Findings = std::vector<Finding>;
 
+/// What all the reports of one host say of its devices.
+struct Host {
+  std::vector<DeviceInfo> gpus{};  ///< each once, whichever backends see it
+  std::vector<BusGpu> unseen{};
+  bool has_judged_device = false;
+  bool troubled = false;
+};
+
 /// For something that could not be judged.
-inline Finding unsettled(std::string code, std::string message, std::string advice) {
-  return {.code = std::move(code),
+inline Finding not_judged(FindingCode code, std::string message, std::string advice) {
+  return {.code = code,
           .severity = Severity::info,
           .message = std::move(message),
           .advice = std::move(advice),
-          .unsettled = true};
+          .not_judged = true};
 }
 
 /// A large copy of pinned memory.
@@ -35,7 +45,8 @@ void machine(DeviceInfo const& device, Results const& results, Findings& finding
 void habits(Results const& results, Findings& findings);
 [[nodiscard]] bool is_habit(Finding const& finding);
 
-void outliers(std::vector<Patient> const& patients, Findings& findings);
-void census(std::map<std::string, Doctor::Host> const& hosts, Expectations const& expected, Findings& findings);
+/// Also marks the readings that are slow.
+void outliers(std::vector<JudgedDevice>& devices, Findings& findings);
+void device_counts(std::map<std::string, Host> const& hosts, Expectations const& expected, Findings& findings);
 
 }  // namespace ferry::check

@@ -1,27 +1,30 @@
-#include "analysis/doctor/doctor.hpp"
-
 #include <algorithm>
 #include <functional>
+#include <set>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ferry/doctor.hpp>
 
 #include "analysis/doctor/checks.hpp"
 #include "device/identity.hpp"
-#include "report/wording.hpp"
+#include "device/selectors.hpp"
+#include "results/describe.hpp"
+#include "results/trouble.hpp"
 
 namespace ferry {
 namespace {
 
 Verdict verdict_of(Finding const& finding) {
   if (finding.severity == Severity::fail) return Verdict::fail;
-  if (finding.unsettled) return Verdict::unknown;
+  if (finding.not_judged) return Verdict::unknown;
   return finding.severity == Severity::warn ? Verdict::warn : Verdict::pass;
 }
 
 void check_failures(Results const& failed, check::Findings& findings) {
   if (failed.empty()) return;
   findings.push_back(
-      {.code = "case-failed",
+      {.code = FindingCode::case_failed,
        .severity = Severity::fail,
        .message =
            fmt::format("{} failed{}: {}", describe(*failed[0]),
@@ -30,122 +33,176 @@ void check_failures(Results const& failed, check::Findings& findings) {
        .cost = 1});
 }
 
-Patient examine(DeviceInfo const& device, Results const& own, Results const& all, Expectations const& expected,
-                check::Findings& findings) {
-  Patient patient{.id = device.id, .name = device.name, .link = check::link(device, own, expected, findings)};
+JudgedDevice examine(DeviceInfo const& device, Results const& own, Results const& all, Expectations const& expected,
+                     check::Findings& findings) {
+  JudgedDevice judged{.id = device.id, .name = device.name, .link = check::link(device, own, expected, findings)};
   check::trust(device, own, findings);
   check::machine(device, all, findings);
   check::habits(own, findings);
 
-  auto const keep = [&](std::string const& what, Result const* result) {
-    if (result != nullptr) patient.readings[what] = {check::rate_of(result), 0};
+  auto const keep = [&](Figure what, Result const* result) {
+    if (result != nullptr) judged.readings[what] = {check::rate_of(result), 0};
   };
-  keep("upload", check::best_large_copy(own, Direction::upload));
-  keep("download", check::best_large_copy(own, Direction::download));
+  keep(Figure::upload, check::best_large_copy(own, Direction::upload));
+  keep(Figure::download, check::best_large_copy(own, Direction::download));
   // Unlike a link's rate, this depends on how much of the size fits the cache.
   for (auto const* result :
-       filter(own, [](Result const& each) { return each.name == "device:copy" && is_large(each); })) {
-    auto& reading = patient.readings["device copy"];
+       filter(own, [](Result const& each) { return is_kind(each, CaseKind::device_copy) && is_large(each); })) {
+    auto& reading = judged.readings[Figure::device_copy];
     auto const [size, rate] = std::max(std::pair(reading.size, reading.gb_per_s),
                                        std::pair(result->bytes.value_or(0), check::rate_of(result)));
     reading = {rate, size};
   }
-  return patient;
+  return judged;
 }
 
-}  // namespace
-
-void Doctor::add(Report const& report, std::string const& source) {
-  auto const& context = report.context;
-  auto const name = context.host.empty() ? source : context.host;
-  auto& host = hosts_[name];
-  auto const first_finding = findings_.size();
-  for (auto const& gpu : context.unseen_gpus) {
-    if (std::ranges::count(host.unseen, gpu) == 0) host.unseen.push_back(gpu);
-  }
-
-  auto const measured = results_with(report, Status::ok);
-  auto const failed = results_with(report, Status::failed);
-  std::vector<DeviceInfo const*> judged;
-  for (auto const& device : report.devices) {
-    // A node with a dead GPU must not pass on its CPU.
-    bool const asked_for = std::ranges::any_of(expected_.named_devices, std::bind_front(answers_to, std::cref(device)));
-    bool const counts =
-        device.kind != DeviceKind::cpu || asked_for || std::ranges::count(context.named_devices, device.id) != 0;
-    auto const is_it = [&](DeviceInfo const& other) {
-      return device.pci.empty() || device.backend != other.backend
-                 ? same_hardware(device, other)
-                 : device.pci == other.pci && device.uuid == other.uuid;
-    };
-    if (counts && std::ranges::none_of(host.gpus, is_it)) {
-      host.gpus.push_back(
-          {.id = device.id, .backend = device.backend, .name = device.name, .uuid = device.uuid, .pci = device.pci});
-    }
-    if (!expected_.named_devices.empty() && !asked_for) continue;
-
-    auto const own = [&](Result const& result) { return result.device == device.id; };
-    auto const from = findings_.size();
-    check_failures(filter(failed, own), findings_);
-    bool const twin =
-        std::ranges::any_of(judged, [&](DeviceInfo const* other) { return same_hardware(device, *other); });
-    // A device that only took part in another's cases has nothing to be judged by.
-    bool const has_results =
-        std::ranges::any_of(report.results, [&](Result const& result) { return own(result) && result.peer.empty(); });
-    if (has_results && !twin) {
-      judged.push_back(&device);
-      check::Findings unheard;
-      patients_.push_back(examine(device, filter(measured, own), measured, expected_, counts ? findings_ : unheard));
-      patients_.back().host = name;
-      // A run that ended early shows no device to be healthy.
-      if (!counts || !report.complete || context.trouble) patients_.back().verdict = Verdict::unknown;
-      host.has_patient |= counts;
-    }
-    for (auto& finding : std::span(findings_).subspan(from)) finding.device = device.id;
-  }
-
-  if (context.trouble) {
-    host.troubled = true;
-    findings_.push_back({.code = context.trouble->code,
-                         .severity = Severity::fail,
-                         .message = context.trouble->message,
-                         .advice = "Run `ferry doctor` on that machine, and see dmesg there.",
-                         .cost = 1});
-  } else if (!report.complete &&
-             std::ranges::count(std::span(findings_).subspan(first_finding), "case-failed", &Finding::code) == 0) {
-    findings_.push_back(
-        check::unsettled("not-measured", "The run ended before all its cases had.", "Run it again, to its end."));
-  }
-  for (auto& finding : std::span(findings_).subspan(first_finding)) finding.host = name;
-  // They are the same on every healthy node, and would bury the rest.
-  if (hosts_.size() > 1)
-    findings_.erase(std::remove_if(findings_.begin() + static_cast<std::ptrdiff_t>(first_finding), findings_.end(),
-                                   check::is_habit),
-                    findings_.end());
+/// Lists the device once, whichever backends and reports show it.
+void add_gpu(check::Host& host, DeviceInfo const& device) {
+  auto const is_it = [&](DeviceInfo const& other) {
+    if (device.pci.empty() || device.backend != other.backend) return same_hardware(device, other);
+    return device.pci == other.pci && device.uuid == other.uuid;
+  };
+  if (std::ranges::any_of(host.gpus, is_it)) return;
+  host.gpus.push_back(
+      {.id = device.id, .backend = device.backend, .name = device.name, .uuid = device.uuid, .pci = device.pci});
 }
 
-Diagnosis Doctor::diagnose() const {
-  Diagnosis diagnosis{Verdict::pass, findings_, patients_, hosts_.size()};
-  auto& findings = diagnosis.findings;
-  if (hosts_.size() > 1) std::erase_if(findings, check::is_habit);
-  check::outliers(patients_, findings);
-  check::census(hosts_, expected_, findings);
-  // The same order, whatever that of the reports.
-  std::ranges::stable_sort(diagnosis.devices, {}, &Patient::host);
+void check_ending(Report const& report, check::Findings& findings) {
+  if (auto const& trouble = report.context.trouble) {
+    findings.push_back({.code = code_of(*trouble),
+                        .severity = Severity::fail,
+                        .message = trouble->message,
+                        .advice = "Run `ferry doctor` on that machine, and see dmesg there.",
+                        .cost = 1});
+  } else if (!report.complete && std::ranges::count(findings, FindingCode::case_failed, &Finding::code) == 0) {
+    findings.push_back(check::not_judged(FindingCode::not_measured, "The run ended before all its cases had.",
+                                         "Run it again, to its end."));
+  }
+}
+
+/// The same order, whatever that of the reports.
+void rank(check::Findings& findings) {
   std::ranges::stable_sort(findings, {}, [](Finding const& finding) { return std::tie(finding.host, finding.device); });
   std::ranges::stable_sort(findings, std::greater(), [](Finding const& finding) {
     return std::pair(verdict_of(finding), finding.severity == Severity::info ? 0 : finding.cost);
   });
-
   // Several ranks of one host may each have the same trouble.
   findings.erase(std::unique(findings.begin(), findings.end()), findings.end());
+}
+
+}  // namespace
+
+struct Doctor::State {
+  Expectations expected;
+  check::Findings findings{};
+  std::vector<JudgedDevice> devices{};
+  std::map<std::string, check::Host> hosts{};
+  std::vector<std::string> unmatched{};  ///< the selectors that no report has a device for
+  std::set<std::string> choices{};       ///< every device, for saying so
+
+  DeviceMatch match(Report const& report);
+  check::Findings judge_devices(Report const& report, std::string const& host_name);
+};
+
+DeviceMatch Doctor::State::match(Report const& report) {
+  if (expected.selectors.empty() || report.devices.empty()) return {.selected = list_of(report.devices)};
+  auto match = match_devices(list_of(report.devices), expected.selectors);
+  if (choices.empty()) unmatched = match.unmatched;
+  std::erase_if(unmatched, [&](auto const& selector) { return std::ranges::count(match.unmatched, selector) == 0; });
+  for (auto const& device : report.devices) choices.insert(device.id + "  " + device.name);
+  return match;
+}
+
+check::Findings Doctor::State::judge_devices(Report const& report, std::string const& host_name) {
+  auto& host = hosts[host_name];
+  auto const asked = match(report);
+  auto const measured = results_with(report, Status::ok);
+  auto const failed = results_with(report, Status::failed);
+  check::Findings found;
+  DeviceList done;
+  for (auto const& device : report.devices) {
+    // A node with a dead GPU must not pass on its CPU.
+    bool const counts = device.kind != DeviceKind::cpu || asked.names(device) ||
+                        std::ranges::count(report.context.named_devices, device.id) != 0;
+    if (counts) add_gpu(host, device);
+    if (!asked.selects(device)) continue;
+
+    auto const own = [&](Result const& result) { return result.device == device.id; };
+    auto const first = found.size();
+    check_failures(filter(failed, own), found);
+    bool const twin = std::ranges::any_of(done, [&](auto const* other) { return same_hardware(device, *other); });
+    // A device that only took part in another's cases has nothing to be judged by.
+    bool const has_results =
+        std::ranges::any_of(report.results, [&](Result const& result) { return own(result) && result.peer.empty(); });
+    if (has_results && !twin) {
+      done.push_back(&device);
+      check::Findings ignored;
+      auto judged = examine(device, filter(measured, own), measured, expected, counts ? found : ignored);
+      judged.host = host_name;
+      // A run that ended early shows no device to be healthy.
+      if (!counts || !report.complete || report.context.trouble) judged.verdict = Verdict::unknown;
+      devices.push_back(std::move(judged));
+      host.has_judged_device |= counts;
+    }
+    for (auto& finding : std::span(found).subspan(first)) finding.device = device.id;
+  }
+  return found;
+}
+
+Doctor::Doctor(Expectations expected) : state_(std::make_unique<State>(State{std::move(expected)})) {}
+Doctor::~Doctor() = default;
+
+void Doctor::add(Report const& report, std::string const& source) {
+  auto const& context = report.context;
+  auto const name = context.host.empty() ? source : context.host;
+  auto& host = state_->hosts[name];
+  host.troubled |= context.trouble.has_value();
+  for (auto const& gpu : context.unseen_gpus) {
+    if (std::ranges::count(host.unseen, gpu) == 0) host.unseen.push_back(gpu);
+  }
+
+  auto findings = state_->judge_devices(report, name);
+  check_ending(report, findings);
+  // They are the same on every healthy node, and would bury the rest.
+  if (state_->hosts.size() > 1) std::erase_if(findings, check::is_habit);
+  for (auto& finding : findings) {
+    finding.host = name;
+    state_->findings.push_back(std::move(finding));
+  }
+}
+
+Diagnosis Doctor::diagnose() const {
+  auto const& state = *state_;
+  if (!state.unmatched.empty()) {
+    throw NoDevice(fmt::format("no saved device matches '{}'; choose from:\n{}", state.unmatched[0],
+                               fmt::join(state.choices, "\n")));
+  }
+  Diagnosis diagnosis{Verdict::pass, state.findings, state.devices, state.hosts.size()};
+  auto& findings = diagnosis.findings;
+  if (state.hosts.size() > 1) std::erase_if(findings, check::is_habit);
+  check::outliers(diagnosis.devices, findings);
+  check::device_counts(state.hosts, state.expected, findings);
+  std::ranges::stable_sort(diagnosis.devices, {}, &JudgedDevice::host);
+  rank(findings);
 
   std::map<std::pair<std::string, std::string>, Verdict> worst;
   for (auto const& finding : findings) worst.try_emplace({finding.host, finding.device}, verdict_of(finding));
-  for (auto& patient : diagnosis.devices)
-    patient.verdict = std::max(patient.verdict, worst[{patient.host, patient.id}]);
+  for (auto& device : diagnosis.devices) device.verdict = std::max(device.verdict, worst[{device.host, device.id}]);
   if (!findings.empty()) diagnosis.verdict = verdict_of(findings.front());
-  if (hosts_.empty()) diagnosis.verdict = Verdict::unknown;
+  if (state.hosts.empty()) diagnosis.verdict = Verdict::unknown;
   return diagnosis;
+}
+
+Diagnosis diagnose(Report const& report, Expectations const& expected) {
+  Doctor doctor(expected);
+  doctor.add(report);
+  return doctor.diagnose();
+}
+
+std::vector<Finding> findings_in(Report const& report) {
+  auto findings = diagnose(report).findings;
+  std::erase_if(findings, [](Finding const& finding) { return finding.not_judged; });
+  return findings;
 }
 
 }  // namespace ferry

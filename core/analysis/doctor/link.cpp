@@ -15,14 +15,14 @@ double gb_per_s(LinkSpeed speed) { return ceiling_of(speed).value_or(0); }
 
 struct Dimension {
   std::uint64_t LinkSpeed::*member;
-  char const* code;
+  FindingCode code;
   char const* advice;
 };
 
 constexpr std::array<Dimension, 2> dimensions{
-    {{&LinkSpeed::width, "link-width",
+    {{&LinkSpeed::width, FindingCode::link_width,
       "Reseat the card and any riser, and check the slot's wiring and its bifurcation in the firmware."},
-     {&LinkSpeed::generation, "link-generation",
+     {&LinkSpeed::generation, FindingCode::link_generation,
       "Check the slot's speed in the firmware, and any riser or cable: a poor signal makes a link train down."}}};
 
 void check_training(Link const& link, std::optional<LinkSpeed> expected, Findings& findings) {
@@ -79,15 +79,15 @@ std::string links_that_fit(double rate) {
 void check_rate(Result const& best, LinkSpeed link, DeviceInfo const& device, Findings& findings) {
   auto const share = rate_of(&best) / gb_per_s(link);
   auto message = fmt::format("Pinned {}s reach {} GB/s, which is {} of the {} GB/s that {} carries.",
-                             best.name.substr(0, best.name.find(':')), format_figure(rate_of(&best)),
+                             name_of(meaning_of(best.name).direction.value()), format_figure(rate_of(&best)),
                              format_percent(share), format_figure(gb_per_s(link)), describe(link));
   if (share > 1) {
-    findings.push_back({"above-ceiling", Severity::fail, message + " That can't be.",
+    findings.push_back({FindingCode::above_ceiling, Severity::fail, message + " That can't be.",
                         fmt::format("The link's reading, --link or the measurement is wrong. The figure fits {}.",
                                     links_that_fit(rate_of(&best)))});
   }
   if (share >= threshold::healthy_share) return;
-  Finding finding{"below-ceiling", share < threshold::failing_share ? Severity::fail : Severity::warn,
+  Finding finding{FindingCode::below_ceiling, share < threshold::failing_share ? Severity::fail : Severity::warn,
                   message + " Healthy machines reach 72 to 91%.",
                   "Run it again on an idle machine. Then check the NUMA node (ferry run --axis numa=0,1), the IOMMU "
                   "(iommu=pt), and lspci -vv for errors, a small MaxPayload or ACS redirection."};
@@ -110,12 +110,14 @@ void check_rate(Result const& best, LinkSpeed link, DeviceInfo const& device, Fi
 
 bool shows_link(Result const& result) {
   auto const copy = as_host_copy(result);
-  return copy && copy->memory != MemoryKind::pageable && copy->method != "map" && is_large(result) && result.gb_per_s();
+  return copy && copy->memory != MemoryKind::pageable && copy->method != Method::map && is_large(result) &&
+         result.gb_per_s();
 }
 
 Result const* best_large_copy(Results const& results, Direction direction) {
-  auto const large = filter(
-      results, [&](Result const& result) { return shows_link(result) && result.name.starts_with(name_of(direction)); });
+  auto const large = filter(results, [&](Result const& result) {
+    return shows_link(result) && meaning_of(result.name).direction == direction;
+  });
   return large.empty() ? nullptr : *std::ranges::max_element(large, {}, rate_of);
 }
 
@@ -132,9 +134,9 @@ std::optional<LinkSpeed> link(DeviceInfo const& device, Results const& results, 
     auto const* const best = best_large_copy(results, direction);
     if (best == nullptr && minimum) {
       findings.push_back(
-          unsettled("not-measured",
-                    fmt::format("No large pinned {0} was measured to hold against --min-{0}.", name_of(direction)),
-                    "Run `ferry doctor` on that machine."));
+          not_judged(FindingCode::not_measured,
+                     fmt::format("No large pinned {0} was measured to hold against --min-{0}.", name_of(direction)),
+                     "Run `ferry doctor` on that machine."));
     }
     if (best == nullptr) continue;
     fastest = std::max(fastest, rate_of(best));
@@ -142,7 +144,7 @@ std::optional<LinkSpeed> link(DeviceInfo const& device, Results const& results, 
     if (speed) check_rate(*best, *speed, device, findings);
     if (minimum && rate_of(best) < *minimum) {
       findings.push_back(
-          {.code = "below-minimum",
+          {.code = FindingCode::below_minimum,
            .severity = Severity::fail,
            .message = fmt::format("Pinned {0}s reach {1} GB/s, and --min-{0} asks for {2}.", name_of(direction),
                                   format_figure(rate_of(best)), *minimum),
@@ -153,12 +155,12 @@ std::optional<LinkSpeed> link(DeviceInfo const& device, Results const& results, 
   }
 
   if (fastest == 0 && device.kind != DeviceKind::cpu) {
-    findings.push_back(unsettled("not-measured",
-                                 "No large copy of pinned memory was measured, and only those show a link's health.",
-                                 "Run `ferry doctor` on that machine, or measure 64 MiB with --memory pinned."));
+    findings.push_back(not_judged(FindingCode::not_measured,
+                                  "No large copy of pinned memory was measured, and only those show a link's health.",
+                                  "Run `ferry doctor` on that machine, or measure 64 MiB with --memory pinned."));
   } else if (!speed && crosses_pcie(device) && !has_minimum) {
-    findings.push_back(unsettled(
-        "link-unknown",
+    findings.push_back(not_judged(
+        FindingCode::link_unknown,
         fmt::format("The link {}. {} GB/s fits {}.", device.link ? "was read only while idle" : "is not known",
                     format_figure(fastest), links_that_fit(fastest)),
         "Say what it should be, such as --link gen4x16, or give --min-upload and --min-download."));

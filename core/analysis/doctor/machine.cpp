@@ -29,7 +29,7 @@ void check_numa(DeviceInfo const& device, Results const& results, Findings& find
     auto const lost = 1 - slow / fast;
     if (lost <= (worst ? worst->cost : threshold::far_numa)) continue;
     worst = {
-        .code = "far-numa",
+        .code = FindingCode::far_numa,
         .severity = Severity::info,
         .message =
             fmt::format("Memory on NUMA node {} {}s at {} GB/s, {} slower than node {} at {}.", far, name_of(direction),
@@ -56,19 +56,19 @@ void check_overlap(Result const& both, Results const& results, Findings& finding
   }
   if (rate_of(&both) >= threshold::overlap * faster) return;
   findings.push_back(
-      {"no-overlap", Severity::info,
+      {FindingCode::no_overlap, Severity::info,
        fmt::format("Both directions at once reach {} GB/s, only {:.2f} times the faster one alone.",
                    format_figure(rate_of(&both)), rate_of(&both) / faster),
        "Overlap copies with kernels rather than with each other: the host, or a single copy engine, is the limit."});
 }
 
 void check_sharing(Result const& all, Results const& results, Findings& findings) {
-  auto const direction = all.name == "all:upload" ? Direction::upload : Direction::download;
+  auto const direction = meaning_of(all.name).direction.value();
   double sum = 0;
   for (auto const& part : all.parts) sum += alone(part, results, direction);
   if (all.parts.size() < 2 || rate_of(&all) >= threshold::shared_link * sum) return;
   findings.push_back(
-      {.code = "shared-link",
+      {.code = FindingCode::shared_link,
        .severity = Severity::info,
        .message = fmt::format("{} devices {} {} GB/s together, {} of the {} that they reach one at a time.",
                               all.parts.size(), name_of(direction), format_figure(rate_of(&all)),
@@ -82,14 +82,16 @@ void check_sharing(Result const& all, Results const& results, Findings& findings
 
 void machine(DeviceInfo const& device, Results const& results, Findings& findings) {
   check_numa(device, filter(results, [&](Result const& each) { return each.device == device.id; }), findings);
-  for (std::string const name : {"duplex:both", "all:upload", "all:download"}) {
+  auto const fastest_large = [&](CaseMeaning meaning) {
     auto const large = filter(results, [&](Result const& each) {
-      return each.name == name && each.device == device.id && is_large(each) && each.gb_per_s() &&
-             axis_or<std::string>(each, "memory", "pinned") != "pageable";
+      return each.device == device.id && meaning_of(each.name) == meaning && is_large(each) && each.gb_per_s() &&
+             memory_of(each) != MemoryKind::pageable;
     });
-    if (large.empty()) continue;
-    (name == "duplex:both" ? check_overlap : check_sharing)(**std::ranges::max_element(large, {}, rate_of), results,
-                                                            findings);
+    return large.empty() ? nullptr : *std::ranges::max_element(large, {}, rate_of);
+  };
+  if (auto const* both = fastest_large({CaseKind::duplex})) check_overlap(*both, results, findings);
+  for (auto const direction : {Direction::upload, Direction::download}) {
+    if (auto const* all = fastest_large({CaseKind::all_devices, direction})) check_sharing(*all, results, findings);
   }
 }
 
@@ -99,18 +101,18 @@ void trust(DeviceInfo const& device, Results const& results, Findings& findings)
     auto const spread = best != nullptr ? relative_spread(*best).value_or(0) : 0;
     if (spread <= threshold::noisy) continue;
     findings.push_back(
-        {"noisy", Severity::warn,
+        {FindingCode::noisy, Severity::warn,
          fmt::format("The pinned {}'s figure is known only to ±{}.", name_of(direction), format_percent(spread)),
          "Stop other work on this machine, or raise --max-time, and run it again."});
   }
   if (auto const others = device.other_processes.value_or(0); others != 0) {
-    findings.push_back({"busy", Severity::warn,
+    findings.push_back({FindingCode::busy, Severity::warn,
                         fmt::format("{} other {} this GPU, so its figures may be too low.", others,
                                     others == 1 ? "process uses" : "processes use"),
                         "Stop them (nvidia-smi lists them), and run it again."});
   }
   if (!device.throttling.empty()) {
-    findings.push_back({"throttled", Severity::warn,
+    findings.push_back({FindingCode::throttled, Severity::warn,
                         fmt::format("The GPU is slowed by {}.", fmt::join(device.throttling, " and ")),
                         "Check its cooling and power supply; nvidia-smi -q -d PERFORMANCE has the details."});
   }

@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "base/names.hpp"
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
+#include "results/names.hpp"
 
 namespace ferry {
 namespace {
@@ -63,6 +63,17 @@ Axis Axis::choice(std::string name, std::vector<std::string> choices) {
 
 Axis Axis::host_memory(std::string defaults) {
   return {"memory", Kind::choice, std::move(defaults), {names<MemoryKind>.begin(), names<MemoryKind>.end() - 1}};
+}
+
+AxisDefaults axis_defaults(Group const& group) {
+  AxisDefaults defaults;
+  for (auto const& test : group.cases) {
+    for (auto const& axis : test.axes) {
+      auto const values = parse_values(axis, axis.defaults);
+      if (values.size() == 1) defaults[test.name].emplace_back(axis.name, values[0]);
+    }
+  }
+  return defaults;
 }
 
 void limit_points(double count) {

@@ -25,14 +25,14 @@ std::vector<Devices> placements(Reach reach, std::shared_ptr<Device> const& devi
   if (reach == Reach::one_device) return {{device}};
   auto const same_backend = [&](auto const& other) { return other->info().backend == device->info().backend; };
   if (*std::ranges::find_if(choice.measured, same_backend) != device) return {};
-  Devices company;
-  std::ranges::copy_if(choice.company, std::back_inserter(company), same_backend);
-  if (reach == Reach::all_devices || company.size() < 2) return {company};
+  Devices partners;
+  std::ranges::copy_if(choice.partners, std::back_inserter(partners), same_backend);
+  if (reach == Reach::all_devices || partners.size() < 2) return {partners};
 
   std::vector<Devices> pairs;
   // A survey is of one device, and the whole matrix would take minutes.
-  for (auto const& source : survey ? Devices{device} : company) {
-    for (auto const& target : company) {
+  for (auto const& source : survey ? Devices{device} : partners) {
+    for (auto const& target : partners) {
       if (source != target) pairs.push_back({source, target});
     }
   }
@@ -77,7 +77,7 @@ std::vector<Batch> make_plan(Group const& group, Selection const& selection, Dev
       for (auto const& placement : placements(point.test->reach, device, devices, is_survey(group, selection))) {
         point.devices = placement;
         if (point.test->reach == Reach::each_pair && placement.size() < 2) {
-          point.obstacle = "it needs two devices of one backend, and there is only one";
+          point.skip_reason = "it needs two devices of one backend, and there is only one";
         }
         batches.add(point);
       }

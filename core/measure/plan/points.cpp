@@ -6,8 +6,8 @@
 
 #include <fmt/ranges.h>
 
-#include "base/names.hpp"
 #include "measure/plan/axis.hpp"
+#include "results/names.hpp"
 
 namespace ferry {
 namespace {
@@ -49,7 +49,7 @@ Point with_value(Point point, Axis const& axis, AxisValue const& value) {
   point.axes.emplace_back(axis.name, value);
   auto const* choice = std::get_if<std::string>(&value);
   if (choice != nullptr && std::ranges::count(axis.choices, *choice) == 0) {
-    point.obstacle =
+    point.skip_reason =
         fmt::format("this case has no {} '{}', only {}", axis.name, *choice, fmt::join(axis.choices, ", "));
   }
   return point;

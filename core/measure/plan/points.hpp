@@ -15,7 +15,7 @@ struct Point {
   Case const* test = nullptr;
   Axes axes{};                                     ///< every axis of the case
   std::vector<std::shared_ptr<Device>> devices{};  ///< empty until the point is planned
-  std::string obstacle{};                          ///< why it must be skipped, if that is known already
+  std::string skip_reason{};                       ///< why it must be skipped, if that is known already
   std::size_t batch = 0;                           ///< counts those of one size, where they are too many for one
 
   /// The NUMA node that the axis "numa" asks for.

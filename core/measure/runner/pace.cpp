@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/percentiles.hpp"
 #include "results/statistics.hpp"
 
 namespace ferry {

@@ -33,7 +33,7 @@ Series Runner::begin(Point const& point) const {
 }
 
 void Runner::repeat(Point& point, Series& series) {
-  if (!point.obstacle.empty()) throw Unsupported(point.obstacle);
+  if (!point.skip_reason.empty()) throw Unsupported(point.skip_reason);
   for (auto const& device : point.devices) {
     if (auto const lost = lost_.find(device->info().id); lost != lost_.end()) throw Unsupported(lost->second);
   }
@@ -114,7 +114,7 @@ Scope Runner::settle(Batch& batch) {
   } catch (Unsupported const& refusal) {
     node_.reset();
     for (auto& point : batch) {
-      if (point.node()) point.obstacle = refusal.what();
+      if (point.node()) point.skip_reason = refusal.what();
     }
   }
   return binding;
@@ -151,9 +151,8 @@ std::vector<Result> Runner::run(std::vector<Batch> const& plan) {
 
 std::vector<Result> run(Group const& group, std::shared_ptr<Device> const& device, Selection const& selection,
                         Sampling const& sampling) {
-  if (!device) throw UsageError("there is no device to run on");
   Pulse pulse;
-  return Runner(sampling, pulse).run(make_plan(group, selection, {.measured = {device}, .company = {device}}));
+  return Runner(sampling, pulse).run(make_plan(group, selection, choice_of({device})));
 }
 
 }  // namespace ferry

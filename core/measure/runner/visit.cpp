@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "base/names.hpp"
 #include "device/drain.hpp"
 #include "measure/runner/payload.hpp"
 #include "measure/runner/stopwatch.hpp"
+#include "results/names.hpp"
 #include "results/statistics.hpp"
 
 namespace ferry {

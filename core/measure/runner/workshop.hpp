@@ -9,18 +9,13 @@
 
 #include <ferry/device.hpp>
 
+#include "base/clock.hpp"
 #include "base/limits.hpp"
 #include "base/workers.hpp"
 #include "measure/runner/pool.hpp"
 #include "measure/runner/pulse.hpp"
 
 namespace ferry {
-
-/// Time on the host's monotonic clock, or a test's virtual one.
-using Instant = std::chrono::nanoseconds;
-using ReadClock = std::function<Instant()>;
-
-inline Instant steady_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
 
 /// What the trials of a run share.
 struct Workshop {

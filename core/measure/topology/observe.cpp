@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include <ferry/record.hpp>
+
+#include "base/clock.hpp"
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
 #include "device/drain.hpp"
-#include "measure/runner/workshop.hpp"
 #include "measure/topology/nvml.hpp"
 #include "measure/topology/sysfs.hpp"
 #include "results/link.hpp"
@@ -56,6 +58,12 @@ void observe(Device& device, DeviceInfo& facts) {
     // The cases will fail with the cause.
     read_link(nvml, false, facts);
   }
+}
+
+DeviceInfo observe(Device& device) {
+  auto facts = device.info();
+  observe(device, facts);
+  return facts;
 }
 
 std::vector<BusGpu> unseen_gpus(std::vector<BusGpu> on_bus, std::vector<DeviceInfo> const& seen) {

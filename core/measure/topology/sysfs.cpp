@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <map>
 
 #include "base/quantity.hpp"
-#include "base/strings.hpp"
 #include "results/link.hpp"
 
 namespace ferry::sysfs {
@@ -16,14 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view amd = "0x1002";
 constexpr std::string_view intel = "0x8086";
-
-std::string read(fs::path const& file) {
-  std::array<char, 64> text{};
-  std::ifstream(file).getline(text.data(), text.size());
-  return std::string(trim(text.data()));
-}
-
-fs::path folder_of(std::string const& pci, fs::path const& root) { return root / "sys/bus/pci/devices" / pci; }
 
 /// `which` is "current" or "max".
 LinkSpeed speed_of(fs::path const& function, std::string const& which) {
@@ -92,10 +82,6 @@ std::optional<Link> read_link(std::string const& pci, fs::path const& root) {
     link.hops.push_back(std::move(hop));
   }
   return link;
-}
-
-std::optional<std::uint64_t> numa_node(std::string const& pci, fs::path const& root) {
-  return pci.empty() ? std::nullopt : parse_digits(read(folder_of(pci, root) / "numa_node"));
 }
 
 std::vector<BusGpu> gpus(fs::path const& root) {

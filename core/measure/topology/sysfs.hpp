@@ -7,12 +7,13 @@
 
 #include <ferry/results.hpp>
 
+#include "base/pci.hpp"
+
 /// What Linux says of PCI devices. `root` stands for "/". Whatever is missing or odd is unknown.
 namespace ferry::sysfs {
 
 /// As it is now, along the whole path to the root port.
 std::optional<Link> read_link(std::string const& pci, std::filesystem::path const& root = "/");
-std::optional<std::uint64_t> numa_node(std::string const& pci, std::filesystem::path const& root = "/");
 /// Those that can compute, which a server's management display can't.
 std::vector<BusGpu> gpus(std::filesystem::path const& root = "/");
 

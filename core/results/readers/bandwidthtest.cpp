@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include "base/quantity.hpp"
+#include "results/case_table.hpp"
 #include "results/readers/formats.hpp"
 #include "results/readers/lines.hpp"
+#include "results/trouble.hpp"
 
 namespace ferry {
 namespace {
@@ -17,9 +19,11 @@ struct Section {
 };
 
 std::string case_of(std::string_view words) {
-  if (words.starts_with("Host to Device") || words.starts_with("H2D")) return "upload:aligned";
-  if (words.starts_with("Device to Host") || words.starts_with("D2H")) return "download:aligned";
-  return words.starts_with("Device to Device") || words.starts_with("D2D") ? "device:copy" : "";
+  if (words.starts_with("Host to Device") || words.starts_with("H2D"))
+    return case_name({CaseKind::host_copy, Direction::upload});
+  if (words.starts_with("Device to Host") || words.starts_with("D2H"))
+    return case_name({CaseKind::host_copy, Direction::download});
+  return words.starts_with("Device to Device") || words.starts_with("D2D") ? case_name({CaseKind::device_copy}) : "";
 }
 
 /// The word that is `index` words after `key`.
@@ -42,7 +46,7 @@ class Reader {
       section_ = {.name = case_of(line), .devices = parse_digits(word_after(line, "Bandwidth, ")).value_or(1)};
     } else if (line.starts_with("Result = ") || line.starts_with("CUDA error") || line.starts_with("cudaGetDevice")) {
       if (line != "Result = PASS" && !report().context.trouble) {
-        report().context.trouble = {"case-failed", "bandwidthTest failed: " + std::string(line)};
+        report().context.trouble = make_trouble(FindingCode::case_failed, "bandwidthTest failed: " + std::string(line));
         report().complete = false;
         section_.reset();
       }
@@ -117,10 +121,13 @@ class Reader {
                                    section.unit));
     }
     if (report().devices.empty()) add_device("0", "");
-    bool const inside = section.name == "device:copy";
+    bool const inside = meaning_of(section.name).kind == CaseKind::device_copy;
     Result result{.name = section.name,
                   .device = report().devices[0].id,
-                  .axes = {{"size", size}, {"memory", section.memory}, {"offset", 0U}, {"method", "driver"}},
+                  .axes = {{"size", size},
+                           {"memory", section.memory},
+                           {"offset", 0U},
+                           {"method", std::string(name_of(Method::driver))}},
                   .clock = !inside && section.memory == "pageable" ? Clock::host : Clock::device,
                   .imported = true};
     if (inside) result.axes.erase(result.axes.begin() + 1);

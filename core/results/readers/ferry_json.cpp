@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/names.hpp"
+#include "results/names.hpp"
 #include "results/readers/formats.hpp"
 #include "results/readers/node.hpp"
 #include "results/time_fields.hpp"

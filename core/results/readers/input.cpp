@@ -1,5 +1,3 @@
-#include "results/readers/input.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -7,6 +5,8 @@
 
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
+
+#include <ferry/files.hpp>
 
 #include "base/quantity.hpp"
 #include "base/strings.hpp"

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <ferry/error.hpp>
+
 #include "results/readers/formats.hpp"
 
 namespace ferry {

@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/json.hpp"
+#include "results/json.hpp"
 
 namespace ferry {
 

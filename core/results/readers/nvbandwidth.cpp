@@ -7,37 +7,44 @@
 #include <fmt/ranges.h>
 
 #include "base/strings.hpp"
+#include "results/case_table.hpp"
+#include "results/trouble.hpp"
 
 namespace ferry::nvbandwidth {
 namespace {
 
 constexpr std::size_t most_devices = 1024;
 
-enum class Shape { each, latency, duplex, all, peer, peer_both };
+constexpr CaseMeaning upload{CaseKind::host_copy, Direction::upload};
+constexpr CaseMeaning download{CaseKind::host_copy, Direction::download};
 
 struct Meaning {
   std::string_view test;
-  std::string_view name;
-  Shape shape;
-  std::string_view method{};
+  CaseMeaning as;
+  std::optional<Method> method{};
   std::string_view partner{};  ///< gives the other direction
+  bool both_ways = false;      ///< between peers
 };
 
 constexpr auto meanings = std::to_array<Meaning>({
-    {"host_to_device_memcpy_ce", "upload:aligned", Shape::each, "driver"},
-    {"device_to_host_memcpy_ce", "download:aligned", Shape::each, "driver"},
-    {"host_to_device_memcpy_sm", "upload:aligned", Shape::each, "kernel"},
-    {"device_to_host_memcpy_sm", "download:aligned", Shape::each, "kernel"},
-    {"device_local_copy", "device:copy", Shape::each, "driver"},
-    {"host_to_device_bidirectional_memcpy_ce", "duplex:both", Shape::duplex, "driver",
+    {"host_to_device_memcpy_ce", upload, Method::driver},
+    {"device_to_host_memcpy_ce", download, Method::driver},
+    {"host_to_device_memcpy_sm", upload, Method::kernel},
+    {"device_to_host_memcpy_sm", download, Method::kernel},
+    {"device_local_copy", {CaseKind::device_copy}, Method::driver},
+    {"host_to_device_bidirectional_memcpy_ce",
+     {CaseKind::duplex},
+     Method::driver,
      "device_to_host_bidirectional_memcpy_ce"},
-    {"host_to_device_bidirectional_memcpy_sm", "duplex:both", Shape::duplex, "kernel",
+    {"host_to_device_bidirectional_memcpy_sm",
+     {CaseKind::duplex},
+     Method::kernel,
      "device_to_host_bidirectional_memcpy_sm"},
-    {"host_to_all_memcpy_ce", "all:upload", Shape::all},
-    {"all_to_host_memcpy_ce", "all:download", Shape::all},
-    {"device_to_device_memcpy_read_ce", "peer:copy", Shape::peer},
-    {"device_to_device_bidirectional_memcpy_read_ce", "peer:copy", Shape::peer_both},
-    {"host_device_latency_sm", "latency:read", Shape::latency},
+    {"host_to_all_memcpy_ce", {CaseKind::all_devices, Direction::upload}},
+    {"all_to_host_memcpy_ce", {CaseKind::all_devices, Direction::download}},
+    {"device_to_device_memcpy_read_ce", {CaseKind::peer_copy}},
+    {.test = "device_to_device_bidirectional_memcpy_read_ce", .as = {CaseKind::peer_copy}, .both_ways = true},
+    {"host_device_latency_sm", {CaseKind::read_latency}},
 });
 
 std::string id_of(std::size_t index) { return fmt::format("cuda:{}", index); }
@@ -81,7 +88,8 @@ class Importer {
     std::vector<std::string> others;
     for (auto const& test : run_.tests) {
       if (test.status == Status::failed && !used_.contains(&test)) {
-        report_.context.trouble = {"case-failed", fmt::format("{} failed: {}", test.name, test.reason)};
+        report_.context.trouble =
+            make_trouble(FindingCode::case_failed, fmt::format("{} failed: {}", test.name, test.reason));
       }
       if (test.status == Status::ok && !used_.contains(&test)) others.push_back(test.name);
     }
@@ -89,7 +97,8 @@ class Importer {
       report_.context.notes.push_back(
           fmt::format("Left out, as no case of Ferry's matches: {}.", fmt::join(others, ", ")));
     }
-    if (!run_.error.empty()) report_.context.trouble = {"case-failed", "nvbandwidth failed: " + run_.error};
+    if (!run_.error.empty())
+      report_.context.trouble = make_trouble(FindingCode::case_failed, "nvbandwidth failed: " + run_.error);
     report_.complete = !report_.context.trouble && std::ranges::count(run_.tests, Status::failed, &Test::status) == 0;
     return report_;
   }
@@ -102,14 +111,15 @@ class Importer {
 
   Result& add_result(Meaning const& meaning, std::size_t device) {
     auto& result = report_.results.emplace_back(
-        Result{.name = std::string(meaning.name), .device = id_of(device), .clock = Clock::device, .imported = true});
-    if (meaning.name == "peer:copy") {
-      result.axes.emplace_back("direction", meaning.shape == Shape::peer ? "one-way" : "both");
-    } else if (meaning.name != "device:copy") {
+        Result{.name = case_name(meaning.as), .device = id_of(device), .clock = Clock::device, .imported = true});
+    if (meaning.as.kind == CaseKind::peer_copy) {
+      result.axes.emplace_back("direction", meaning.both_ways ? "both" : "one-way");
+    } else if (meaning.as.kind != CaseKind::device_copy) {
       result.axes.emplace_back("memory", "pinned");
     }
-    if (meaning.shape == Shape::each) result.axes.emplace_back("offset", 0U);
-    if (!meaning.method.empty()) result.axes.emplace_back("method", std::string(meaning.method));
+    if (meaning.as.kind == CaseKind::host_copy || meaning.as.kind == CaseKind::device_copy)
+      result.axes.emplace_back("offset", 0U);
+    if (meaning.method) result.axes.emplace_back("method", std::string(name_of(*meaning.method)));
     if (run_.small_buffer) result.warnings.emplace_back("nvbandwidth ran with a buffer below its default size");
     return result;
   }
@@ -119,7 +129,7 @@ class Importer {
   }
 
   void add(Meaning const& meaning, Test const& test) {
-    auto const* partner = meaning.shape == Shape::duplex ? find(meaning.partner) : &test;
+    auto const* partner = meaning.as.kind == CaseKind::duplex ? find(meaning.partner) : &test;
     if (test.status != Status::ok) {
       auto& result = add_result(meaning, 0);
       result.status = test.status;
@@ -127,7 +137,7 @@ class Importer {
                                   test.name, test.reason.empty() ? "" : ": ", test.reason);
       used_.insert(&test);
     } else if (partner != nullptr && partner->status == Status::ok) {
-      meaning.name == "peer:copy" ? add_peers(meaning, test) : add_columns(meaning, test, *partner);
+      meaning.as.kind == CaseKind::peer_copy ? add_peers(meaning, test) : add_columns(meaning, test, *partner);
       used_.insert({&test, partner});
     }
   }
@@ -138,11 +148,11 @@ class Importer {
       auto const value = cell(test, 0, i);
       auto const other = cell(partner, 0, i);
       if (!value || !other) continue;
-      if (meaning.shape == Shape::all) {
+      if (meaning.as.kind == CaseKind::all_devices) {
         all.push_back({id_of(i), id_of(i), *value});
-      } else if (meaning.shape == Shape::duplex) {
+      } else if (meaning.as.kind == CaseKind::duplex) {
         set_parts(add_result(meaning, i), {{"upload", id_of(i), *value}, {"download", id_of(i), *other}});
-      } else if (meaning.shape == Shape::latency) {
+      } else if (meaning.as.kind == CaseKind::read_latency) {
         add_result(meaning, i).time = Times{.p50 = Nanoseconds(*value)};
       } else {
         add_result(meaning, i).stated_gb_per_s = value;
@@ -162,7 +172,7 @@ class Importer {
     for (std::size_t from = 0; from < count; ++from) {
       for (std::size_t to = 0; to < count; ++to) {
         auto value = cell(test, to, from);
-        if (meaning.shape == Shape::peer_both) {
+        if (meaning.both_ways) {
           // From 0.6 on a third matrix has the total. Before, a cell is one direction.
           auto const back = cell(test, from, to);
           auto const sum = value && back ? std::optional(*value + *back) : std::nullopt;

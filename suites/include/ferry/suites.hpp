@@ -18,7 +18,5 @@ std::vector<Case> latencies();
 
 /// Every case, with the survey that `ferry run` makes by default.
 Group everything();
-/// The same cases, with the short survey that the doctor judges.
-Group checkup();
 
 }  // namespace ferry::suites

@@ -8,11 +8,9 @@
 #include <variant>
 
 #include <ferry/buffer.hpp>
+#include <ferry/units.hpp>
 
 namespace ferry {
-
-using Nanoseconds = std::chrono::duration<double, std::nano>;
-using Seconds = std::chrono::duration<double>;
 
 /// Holds something in a state until it is destroyed.
 using Scope = std::shared_ptr<void>;

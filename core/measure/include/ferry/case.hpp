@@ -67,4 +67,7 @@ struct Group {
   std::function<std::vector<Selection>(DeviceInfo const&, std::uint64_t largest)> survey{};
 };
 
+/// For `compare`.
+AxisDefaults axis_defaults(Group const& group);
+
 }  // namespace ferry

@@ -32,8 +32,8 @@ class CostModel {
  public:
   /// Measures each kind of host memory that the device has. Throws as `measure_copy` does.
   static CostModel calibrate(std::shared_ptr<Device> const& device);
-  /// From the aligned copies in results, such as `read_report` gives. `device` is an id, and may be left out where they
-  /// are of one device. Throws UsageError unless some copy has two sizes.
+  /// From the aligned copies in results, such as `read_report` gives. `device` is as `--device` reads it, and may be
+  /// left out where they are of one device. Throws UsageError unless some copy has two sizes.
   static CostModel from(Report const& report, std::string const& device = {});
 
   /// Throws Unsupported for a direction and kind that were not measured.

@@ -23,6 +23,9 @@ using AxisValue = std::variant<std::uint64_t, std::string>;
 /// In the order in which the case declares them.
 using Axes = std::vector<std::pair<std::string, AxisValue>>;
 
+/// For each case by name, the axes that have one default value.
+using AxisDefaults = std::map<std::string, Axes>;
+
 /// Null if there is no such axis.
 AxisValue const* find_axis(Axes const& axes, std::string_view name);
 

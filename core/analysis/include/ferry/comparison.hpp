@@ -3,22 +3,32 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <ferry/case.hpp>
-
-#include "analysis/compare/change.hpp"
-#include "results/verdict.hpp"
+#include <ferry/results.hpp>
+#include <ferry/verdict.hpp>
 
 namespace ferry {
 
 /// Runs that repeat one set-up.
 struct Side {
   std::span<Report const> runs{};
-  std::string device{};  ///< an id or part of a name; by default every device that has results
+  std::string device{};  ///< as `--device` reads it; by default every device that has results
   std::string name{};    ///< for people
 };
 
+enum class Change { failed, slower, missing, inconclusive, faster, same, added };
+
+std::string_view to_string(Change change);
+
+struct Estimate {
+  Change change = Change::inconclusive;
+  std::optional<double> ratio{};  ///< B's time over A's
+  std::optional<Interval<double>> interval{};
+};
+
+/// One case at one point of its axes, on both sides.
 struct Row {
   /// The results in the first run that has them. Each is null where a side has none.
   Result const* a = nullptr;
@@ -52,8 +62,5 @@ struct Comparison {
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] bool has_common_rows() const;
 };
-
-/// `group` knows the defaults of absent axes. Throws UsageError where it is not clear which devices to pair.
-Comparison compare(Side const& a, Side const& b, double threshold, Group const& group);
 
 }  // namespace ferry

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <ferry/results.hpp>
 
 namespace ferry {
+
+/// A file itself, or a folder's result files in the order of their names. Throws UsageError if there is none.
+std::vector<std::string> files_at(std::string const& path);
 
 /// The runs in a file, or in standard input for "-". There is at least one. Throws UsageError, which names the file,
 /// the place and the cause.
@@ -14,7 +16,7 @@ std::vector<Report> read_reports(std::string const& path);
 /// The same from a file's bytes; the error doesn't name the file.
 std::vector<Report> parse_reports(std::string bytes);
 
-/// A file itself, or a folder's result files in the order of their names. Throws UsageError if there is none.
-std::vector<std::string> files_at(std::string const& path);
+/// Several runs, each with the name of its file, as one. Their devices are labelled by host, or else by file.
+Report merge(std::vector<std::pair<std::string, Report>> runs);
 
 }  // namespace ferry

@@ -1,0 +1,28 @@
+#include <algorithm>
+
+#include <ferry/comparison.hpp>
+
+namespace ferry {
+
+bool Row::fails() const {
+  auto const change = estimate.change;
+  return change == Change::failed || change == Change::slower || (change == Change::missing && required);
+}
+
+Verdict Comparison::verdict() const {
+  if (of_runs == Verdict::fail) return of_runs;
+  auto verdict = of_runs;
+  for (auto const& row : rows) {
+    if (row.fails()) return Verdict::fail;
+    if (row.estimate.change == Change::inconclusive) verdict = Verdict::inconclusive;
+  }
+  return has_common_rows() ? verdict : Verdict::inconclusive;
+}
+
+bool Comparison::has_common_rows() const {
+  return std::ranges::any_of(rows, [](Row const& row) {
+    return row.estimate.change != Change::missing && row.estimate.change != Change::added;
+  });
+}
+
+}  // namespace ferry

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <ferry/comparison.hpp>
+#include <ferry/diagnosis.hpp>
+
+#include "results/names.hpp"
+
+namespace ferry {
+
+template <>
+inline constexpr auto names<Change> = std::to_array<std::string_view>({"failed", "slower", "missing", "inconclusive",
+                                                                       "faster", "same", "new"});
+template <>
+inline constexpr auto names<Figure> = std::to_array<std::string_view>({"upload", "download", "device copy"});
+
+}  // namespace ferry

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include <ferry/run.hpp>
+
+namespace ferry {
+
+std::string version();
+/// FERRY_HOST, or else the machine's own.
+std::string host_name();
+
+/// Of a run that starts now.
+Context new_context(Sampling const& sampling);
+
+}  // namespace ferry

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "measure/runner/runner.hpp"
+
+namespace ferry {
+
+/// A report that is being made, and what is being done for it. Another thread may read it under the mutex.
+struct RunState {
+  Report report{};
+  std::optional<Result> current{};                ///< the identity of the result that is being measured
+  std::string activity = "starting the drivers";  ///< between cases
+  std::size_t planned = 0;                        ///< results
+  std::recursive_mutex mutex{};                   ///< over all of those
+  Pulse pulse{};
+};
+
+/// Runs a plan, and keeps its report up to date.
+class Recorder {
+ public:
+  struct Listener {
+    std::function<void()> current_changed = [] {};  ///< called under the mutex
+    std::function<void()> batch_ended = [] {};
+  };
+
+  Recorder(RunState& state, Sampling const& sampling) : state_(state), runner_(sampling, state.pulse) {}
+
+  /// Lists the plan's devices in the report, with what they show under load before and after.
+  void measure(std::vector<Batch> plan);
+  /// Replaces the results at these places in the report. Their whole batches run, as they did at first.
+  void measure_again(std::set<std::size_t> const& places);
+
+  /// Changes the report, safely against other threads.
+  void edit(std::function<void(Report&)> const& change);
+  [[nodiscard]] Report const& report() const { return state_.report; }
+
+  Listener listener;
+
+ private:
+  void run(Batch batch, std::function<void(std::size_t, Result)> const& keep);
+  void set_current(std::optional<Result> result);
+  void observe_devices();
+
+  RunState& state_;
+  std::vector<Batch> plan_;
+  Runner runner_;
+};
+
+}  // namespace ferry

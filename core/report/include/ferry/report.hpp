@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <ferry/comparison.hpp>
+#include <ferry/diagnosis.hpp>
+#include <ferry/results.hpp>
+
+namespace ferry {
+
+enum class Format { table, json, csv, markdown, html, gbench, prometheus };
+enum class RateUnit { gb_per_s, gib_per_s, gbit_per_s };
+
+struct Style {
+  Format format = Format::table;
+  RateUnit unit = RateUnit::gb_per_s;  ///< for people; fields that programs read are always GB/s
+  bool colour = false;                 ///< of a table, by a terminal's codes
+};
+
+/// Only HTML shows the findings, which `findings_in` gives.
+std::string render(Report const& report, Style const& style = {}, std::vector<Finding> const& findings = {});
+
+/// `run` is what was just measured, or null. Formats that have room hold its results too. Throws UsageError for a
+/// format that has no place for the comparison or the diagnosis, and no run to give instead.
+std::string render(Comparison const& comparison, Style const& style = {}, Report const* run = nullptr);
+std::string render(Diagnosis const& diagnosis, Style const& style = {}, Report const* run = nullptr);
+
+}  // namespace ferry

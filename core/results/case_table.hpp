@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "results/names.hpp"
+
+namespace ferry {
+
+/// What a case's figures mean.
+enum class CaseKind {
+  other,  ///< a user's own case, or one of a later release
+  host_copy,
+  rect,
+  batch,
+  duplex,
+  all_devices,
+  peer_copy,
+  device_copy,
+  texture_copy,
+  shared_load,
+  launch_latency,
+  read_latency,
+};
+
+struct CaseMeaning {
+  CaseKind kind = CaseKind::other;
+  std::optional<Direction> direction{};  ///< where data crosses the link one way
+
+  bool operator==(CaseMeaning const&) const = default;
+};
+
+CaseMeaning meaning_of(std::string_view name);
+inline bool is_kind(Result const& result, CaseKind kind) { return meaning_of(result.name).kind == kind; }
+/// The built-in case with that meaning. Of two twins, it is the aligned one.
+std::string case_name(CaseMeaning meaning);
+
+/// One of two cases that differ only in alignment. A user's own may be twins too.
+struct Twin {
+  std::string_view stem;  ///< the part of the name that they share
+  bool aligned;
+};
+
+std::optional<Twin> as_twin(std::string_view name);
+
+/// The values of the axis "method".
+enum class Method { driver, tuned, kernel, map, texture, global, texture_wide, plain, async };
+template <>
+inline constexpr auto names<Method> = std::to_array<std::string_view>({"driver", "tuned", "kernel", "map", "texture",
+                                                                       "global", "texture-wide", "plain", "async"});
+
+/// `driver` where the result has no such axis, and nothing for a method of a user's own case.
+std::optional<Method> method_of(Result const& result);
+
+}  // namespace ferry

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+
+namespace ferry {
+
+/// Of a comparison or a diagnosis, from the best to the worst.
+enum class Verdict { pass, inconclusive, warn, unknown, fail };
+
+enum class Severity { info, warn, fail };
+
+/// What the doctor can find. docs/doctor.md describes each. Later releases add codes at the end.
+enum class FindingCode {
+  case_failed,
+  no_response,
+  device_missing,
+  link_width,
+  link_generation,
+  below_ceiling,
+  above_ceiling,
+  below_minimum,
+  outlier,
+  noisy,
+  busy,
+  throttled,
+  far_numa,
+  no_overlap,
+  shared_link,
+  pageable,
+  misaligned,
+  small_transfer,
+  link_unknown,
+  not_measured,
+  no_gpu,
+};
+
+/// As reports spell them: "pass", "warn", "below-ceiling".
+std::string_view to_string(Verdict verdict);
+std::string_view to_string(Severity severity);
+std::string_view to_string(FindingCode code);
+
+}  // namespace ferry
