@@ -7,9 +7,9 @@
 namespace ferry::bench {
 
 Arena::Arena(Device& device, MemoryKind kind, std::uint64_t size) : buffer_(device.allocate(kind, size + page_size())) {
-  Pulse pulse;
-  Workshop workshop{pulse};
-  write_pattern(workshop, device, buffer_.view(), std::bind_front(generate_payload, size));
+  Heartbeat heartbeat;
+  Resources resources{heartbeat};
+  write_pattern(resources, device, buffer_.view(), std::bind_front(generate_payload, size));
 }
 
 View Arena::next(std::uint64_t size, std::uint64_t offset) {

@@ -10,6 +10,7 @@
 #include <ferry/error.hpp>
 
 #include "base/strings.hpp"
+#include "base/thrown.hpp"
 
 namespace ferry {
 
@@ -50,18 +51,18 @@ int guarded(std::string const& program, std::function<int()> const& body) {
   // A closed pipe or a file size limit is then an error to report, not the end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  auto const fail = [&](std::exception const& error, int code) {
-    note(program + ": " + error.what());
+  auto const fail = [&](int code) {
+    note(program + ": " + describe_thrown());
     return code;
   };
   try {
     return body();
-  } catch (UsageError const& error) {
-    return fail(error, exit_code::usage);
-  } catch (NoDevice const& error) {
-    return fail(error, exit_code::nothing);
-  } catch (std::exception const& error) {
-    return fail(error, exit_code::failed);
+  } catch (UsageError const&) {
+    return fail(exit_code::usage);
+  } catch (NoDevice const&) {
+    return fail(exit_code::nothing);
+  } catch (...) {
+    return fail(exit_code::failed);
   }
 }
 

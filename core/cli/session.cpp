@@ -26,7 +26,7 @@ Session::Session(Invocation const& invocation, RunOptions const& options, Output
       outputs_(outputs),
       render_(std::move(render)),
       state_{.report = {.context = context_of(invocation, options.sampling)}},
-      supervisor_(state_.pulse, options.timeout,
+      supervisor_(state_.heartbeat, options.timeout,
                   {.to_signal =
                        [this](int signal) {
                          return stop(exit_code::signal_base + signal, fmt::format("stopped by signal {}", signal));
@@ -55,7 +55,7 @@ Render Session::renderer() const {
 
 DeviceChoice Session::choose_devices() {
   auto choice = ferry::choose_devices(backends(), options_.devices);
-  state_.pulse.beat();
+  state_.heartbeat.beat();
   recorder_.edit([&](Report& report) { report.context.named_devices = choice.named; });
   for (auto const& text : choice.notes) note(program_ + ": " + text);
   return choice;

@@ -12,8 +12,8 @@ constexpr std::chrono::milliseconds tick{25};
 
 }  // namespace
 
-Supervisor::Supervisor(Pulse const& pulse, Seconds timeout, Reactions reactions)
-    : pulse_(pulse), timeout_(timeout), reactions_(std::move(reactions)) {
+Supervisor::Supervisor(Heartbeat const& heartbeat, Seconds timeout, Reactions reactions)
+    : heartbeat_(heartbeat), timeout_(timeout), reactions_(std::move(reactions)) {
   sigemptyset(&signals_);
   sigaddset(&signals_, SIGINT);
   sigaddset(&signals_, SIGTERM);
@@ -38,7 +38,7 @@ Scope Supervisor::suspend_timeout() {
 void Supervisor::watch(std::stop_token const& stop) {
   timespec const interval{0, std::chrono::nanoseconds(tick).count()};
   Seconds silence{};
-  for (auto beats = pulse_.count(); !stop.stop_requested();) {
+  for (auto beats = heartbeat_.count(); !stop.stop_requested();) {
     auto const before = steady_now();
     // Exit handlers would call into the driver, and wait for it.
     if (int const signal = sigtimedwait(&signals_, nullptr, &interval); signal > 0) {
@@ -46,8 +46,8 @@ void Supervisor::watch(std::stop_token const& stop) {
     }
     // Time that the whole process spent suspended, as after Ctrl-Z, doesn't count.
     silence += std::min<Seconds>(steady_now() - before, 4 * tick);
-    if (pulse_.count() != beats || suspensions_ != 0) {
-      beats = pulse_.count();
+    if (heartbeat_.count() != beats || suspensions_ != 0) {
+      beats = heartbeat_.count();
       silence = {};
     }
     if (silence > timeout_) std::_Exit(reactions_.to_hang());

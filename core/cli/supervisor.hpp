@@ -7,7 +7,7 @@
 
 #include <ferry/queue.hpp>
 
-#include "measure/runner/pulse.hpp"
+#include "measure/runner/heartbeat.hpp"
 
 namespace ferry {
 
@@ -23,7 +23,7 @@ class Supervisor {
     std::function<void()> to_time_passing = [] {};
   };
 
-  Supervisor(Pulse const& pulse, Seconds timeout, Reactions reactions);
+  Supervisor(Heartbeat const& heartbeat, Seconds timeout, Reactions reactions);
   Supervisor(Supervisor const&) = delete;
   ~Supervisor();
 
@@ -33,7 +33,7 @@ class Supervisor {
  private:
   void watch(std::stop_token const& stop);
 
-  Pulse const& pulse_;
+  Heartbeat const& heartbeat_;
   Seconds timeout_;
   Reactions reactions_;
   sigset_t signals_{};

@@ -25,9 +25,9 @@ class Ends {
     if (kind == MemoryKind::device) throw UsageError("an upload or download needs a kind of host memory");
     remote_ = device_->allocate(MemoryKind::device, size);
     host_ = device_->allocate(kind, size);
-    Pulse pulse;
-    Workshop workshop{pulse};
-    write_pattern(workshop, *device_, host_.view(), std::bind_front(generate_payload, 1));
+    Heartbeat heartbeat;
+    Resources resources{heartbeat};
+    write_pattern(resources, *device_, host_.view(), std::bind_front(generate_payload, 1));
   }
 
   /// The upload and then the download of each size.

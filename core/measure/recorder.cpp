@@ -34,7 +34,7 @@ void Recorder::observe_devices() {
       auto const place = std::ranges::find(state_.report.devices, id, &DeviceInfo::id);
       auto facts = *place;
       observe(*device, facts);
-      state_.pulse.beat();
+      state_.heartbeat.beat();
       edit([&](Report&) { *place = facts; });
     }
   }

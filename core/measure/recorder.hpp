@@ -18,7 +18,7 @@ struct RunState {
   std::string activity = "starting the drivers";  ///< between cases
   std::size_t planned = 0;                        ///< results
   std::recursive_mutex mutex{};                   ///< over all of those
-  Pulse pulse{};
+  Heartbeat heartbeat{};
 };
 
 /// Runs a plan, and keeps its report up to date.
@@ -29,7 +29,7 @@ class Recorder {
     std::function<void()> batch_ended = [] {};
   };
 
-  Recorder(RunState& state, Sampling const& sampling) : state_(state), runner_(sampling, state.pulse) {}
+  Recorder(RunState& state, Sampling const& sampling) : state_(state), runner_(sampling, state.heartbeat) {}
 
   /// Lists the plan's devices in the report, with what they show under load before and after.
   void measure(std::vector<Batch> plan);

@@ -28,7 +28,8 @@ Result copy_floats(std::function<void(Array<float> const& in, Array<float> const
     auto const out = Array<float>::output(trial, 100);
     trial.measure({.bytes = 400}, [&](Queue& queue) {
       queue.copy(in.device(), out.device());
-      static_cast<float*>(out.device().handle)[out.device().offset / 4 + 37] += error;
+      queue.finish();
+      reinterpret_cast<float*>(address(out.device()))[37] += error;
     });
     check(in, out);
   };

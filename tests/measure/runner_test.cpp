@@ -1,45 +1,11 @@
-#include <ferry/suites.hpp>
+// What the runner times, and how often.
 
-#include "base/limits.hpp"
 #include "base/quantity.hpp"
+#include "measure/running.hpp"
 #include "results/statistics.hpp"
-#include "support/fake_device.hpp"
-#include "support/matchers.hpp"
 
 namespace ferry::test {
 namespace {
-
-/// No copy of the runner's own has this size.
-constexpr std::uint64_t size = 1000;
-
-class Running : public Test {
- protected:
-  std::vector<Result> run(std::string const& cases = "upload:aligned") {
-    axes.try_emplace("size", std::to_string(size));
-    return run_fake(suites::everything(), {device}, {{cases}, axes}, sampling);
-  }
-  Result run(std::function<void(Trial&)> const& test) {
-    return run_fake({.cases = {{"own", test}}}, {device}, {}, sampling).at(0);
-  }
-
-  /// Applies to the case's own copies, which it counts from 1.
-  void tamper(std::function<void(View&, View&, int)> const& change) {
-    copies = 0;
-    device->tamper = [this, change](View& source, View& target) {
-      if (source.size == size) change(source, target, ++copies);
-    };
-  }
-  void set_costs(std::function<std::int64_t(int)> const& cost) {
-    device->cost = [cost, n = 0](View source, View target) mutable {
-      return source.size == size && !target.on_host() ? cost(n++) : 12'345;
-    };
-  }
-
-  std::shared_ptr<FakeDevice> device = std::make_shared<FakeDevice>();
-  std::map<std::string, std::string> axes;
-  Sampling sampling{.iterations = 10, .warmup_iterations = 0};
-  int copies = 0;
-};
 
 TEST_F(Running, GivesExactStatisticsOfExactlyTheAskedSamples) {
   sampling = {.iterations = 101, .warmup_iterations = 0, .keep_samples = true};
@@ -123,110 +89,6 @@ TEST_F(Running, ASampleOfSeveralCopiesIsDividedAndOnlyPinnedOnesAreGated) {
   EXPECT_EQ(device->holds, 9) << "all but the first, which may load a kernel";
 }
 
-TEST_F(Running, CatchesADroppedShortOverrunningOrShiftedCopy) {
-  for (std::string const name : {"upload:misaligned", "download:misaligned"}) {
-    // The checks' own downloads have the same size, and must go through.
-    auto const spoil = [&](std::function<void(View&, View&)> const& change) {
-      tamper([&](View& source, View& target, int) {
-        if ((source.on_host() ? source : target).offset % 4096 == 4) change(source, target);
-      });
-      return run(name).at(0);
-    };
-    EXPECT_THAT(spoil([](View& from, View&) { from.size = 0; }), Ended(Status::failed, "byte 0 of 1000"));
-    EXPECT_THAT(spoil([](View& from, View&) { --from.size; }), Ended(Status::failed, "byte 999 of 1000"));
-    EXPECT_THAT(spoil([](View& from, View&) { ++from.size; }), Ended(Status::failed, "past the end"));
-    EXPECT_THAT(spoil([](View& from, View& to) { --from.offset, --to.offset, ++from.size; }),
-                Ended(Status::failed, "byte -1"));
-    EXPECT_THAT(spoil([](View& from, View& to) { std::swap(from, to); }), Ended(Status::failed, "wrong data"));
-  }
-}
-
-TEST_F(Running, AnEarlierSampleCannotHideADroppedLastOne) {
-  sampling.iterations = 20;
-  tamper([](View& source, View&, int n) { source.size = n == 2 ? 0 : size; });
-  EXPECT_THAT(run("download:aligned").at(0), Ended(Status::failed, "never written"));
-}
-
-TEST_F(Running, CheckEveryCatchesAnySampleAndNoCheckNone) {
-  sampling.iterations = 30;
-  auto const dropping_first = [&](Check check) {
-    sampling.check = check;
-    tamper([](View& source, View&, int n) { source.size = n == 1 ? 0 : size; });
-    return run("download:aligned").at(0);
-  };
-  EXPECT_THAT(dropping_first(Check::last_of_repetition), IsVerified());
-  EXPECT_THAT(dropping_first(Check::every_sample), Ended(Status::failed, "byte 0"));
-  EXPECT_THAT(dropping_first(Check::none), AllOf(Field(&Result::status, Status::ok), Field(&Result::verified, false)));
-  EXPECT_EQ(copies, 30);
-}
-
-TEST_F(Running, CheckEveryCatchesALaneThatWasWrongOnlyAlone) {
-  sampling.check = Check::every_sample;
-  auto const dropped = std::make_shared<std::atomic<bool>>();
-  device->tamper = [=](View& source, View&) {
-    if (source.size == size && !dropped->exchange(true)) source.size = 0;
-  };
-  EXPECT_THAT(run("duplex:both"), ElementsAre(Ended(Status::failed, "byte 0"), Field(&Result::samples, 10)));
-}
-
-TEST_F(Running, ADriverErrorFailsOneCaseAndALostDeviceSkipsTheRest) {
-  bool fatal = false;
-  tamper([&](View& source, View&, int) {
-    if (!source.on_host()) return;
-    device->lost = fatal;
-    throw DriverError("copy", 1, "injected");
-  });
-  EXPECT_THAT(run("*:aligned"), ElementsAre(Ended(Status::failed, "injected"), IsVerified()));
-  fatal = true;
-  EXPECT_THAT(run("*:aligned"), ElementsAre(Ended(Status::failed, "injected"), Ended(Status::skipped, "was lost")));
-}
-
-TEST_F(Running, QueuedWorkEndsBeforeAnErrorFreesTheCasesOwnMemory) {
-  for (bool const in_reset : {false, true}) {
-    int when_freed = 0;
-    auto const fail = [&](Queue&) {
-      device->finishes = 0;
-      throw Error("made up");
-    };
-    auto const result = run([&](Trial& trial) {
-      Scope const memory(nullptr, [&](void*) { when_freed = device->finishes; });
-      if (in_reset) trial.before_each(fail);
-      trial.measure({}, fail);
-    });
-    EXPECT_THAT(result, Ended(Status::failed, "made up"));
-    EXPECT_GT(when_freed, 0) << in_reset;
-  }
-}
-
-TEST_F(Running, WhatIsKeptServesOneResultUnlessItIsForTheRun) {
-  std::vector<std::uint64_t> for_result;
-  std::vector<std::uint64_t> for_run;
-  auto const test = [&](Trial& trial) {
-    auto const tile = trial.number("tile");
-    EXPECT_EQ(trial.keep([&] { return for_result.emplace_back(tile); }), tile);
-    trial.keep([&] { return for_run.emplace_back(tile); }, Trial::Lifetime::run);
-    trial.measure({}, [](Queue&) {});
-  };
-  run_fake({.cases = {{"own", test, {Axis::count("tile", "8,16")}}}}, {device}, {}, sampling);
-  EXPECT_THAT(for_result, ElementsAre(8, 16));
-  EXPECT_THAT(for_run, ElementsAre(8));
-}
-
-TEST_F(Running, MemoryThatCannotBeHadIsASkip) {
-  device->exhausted = {MemoryKind::pinned};
-  axes = {{"size", "1000,1TiB"}, {"memory", "pageable,pinned"}};
-  EXPECT_THAT(run(), ElementsAre(IsVerified(), Ended(Status::skipped, "no pinned"), Ended(Status::skipped, "largest"),
-                                 Ended(Status::skipped, "largest")));
-}
-
-TEST_F(Running, ATunedResultSaysThatItFellBack) {
-  if (usable_cpus() == 1) GTEST_SKIP() << "one CPU never stages";
-  device->exhausted = {MemoryKind::pinned};
-  axes = {{"size", "8MiB"}, {"method", "tuned"}};
-  sampling.iterations = 1;
-  EXPECT_THAT(run().at(0).warnings, Contains(HasSubstr("no memory for staging")));
-}
-
 TEST_F(Running, ImpossibleTimestampsAreASkipOrTheHostClock) {
   for (double const rate : {0.0, 1000.0}) {
     device->timestamp_rate = rate;
@@ -250,17 +112,6 @@ TEST_F(Running, ACopyInsideTheDeviceGivesTrafficAndMindsTheCache) {
   EXPECT_THAT(run("device:copy").at(0).warnings, IsEmpty());
 }
 
-TEST_F(Running, DataThatIsWrittenPastTheCacheIsRight) {
-  axes = {{"size", "17000001"}};
-  sampling.iterations = 1;
-  EXPECT_THAT(run("*:misaligned"), ElementsAre(IsVerified(), IsVerified()));
-}
-
-TEST_F(Running, TheResultStatesTheRealOffset) {
-  axes = {{"offset", "4,4100"}, {"memory", "pinned"}};
-  EXPECT_THAT(run("upload:misaligned"), Each(Field(&Result::metrics, Contains(Pair("page_offset", 4)))));
-}
-
 TEST_F(Running, ResetsAndFlushesLieOutsideTheTiming) {
   sampling.iterations = 2;
   int resets = 0;
@@ -273,12 +124,6 @@ TEST_F(Running, ResetsAndFlushesLieOutsideTheTiming) {
   EXPECT_GT(*device->time, 128 * MiB / 10);
   EXPECT_EQ(result.time.value().max.count(), 5);
   EXPECT_FALSE(result.verified);
-}
-
-TEST_F(Running, ACaseThatMisusesTheTrialFailsWithTheCause) {
-  EXPECT_THAT(run([](Trial&) {}), Ended(Status::failed, "never called measure"));
-  EXPECT_THAT(run([](Trial& trial) { std::ignore = trial.number("n"); }), Ended(Status::failed, "no axis 'n'"));
-  EXPECT_THAT(run([](Trial& trial) { trial.expect([] {}); }), Ended(Status::failed, "measure before"));
 }
 
 }  // namespace

@@ -100,8 +100,8 @@ TEST_P(Cases, ADeviceCanBeItsOwnPeer) {
   auto const group = suites::everything();
   auto points = expand(group, {{"peer:copy"}, {{"size", "10007"}}});
   for (auto& point : points) point.devices = {device, device};
-  Pulse pulse;
-  EXPECT_THAT(Runner(twice, pulse).run({points}), ElementsAre(IsVerified(), IsVerified()));
+  Heartbeat heartbeat;
+  EXPECT_THAT(Runner(twice, heartbeat).run({points}), ElementsAre(IsVerified(), IsVerified()));
 }
 
 TEST(Shapes, ImpossibleOnesAreSkippedWithTheCause) {

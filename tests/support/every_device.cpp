@@ -3,6 +3,7 @@
 #include <map>
 
 #include "measure/runner/payload.hpp"
+#include "support/fake_device.hpp"
 
 namespace ferry::test {
 namespace {
@@ -25,6 +26,11 @@ std::vector<std::string> every_device() {
 }
 
 void OnDevice::SetUp() {
+  if (GetParam() == "fake") {
+    device = std::make_shared<FakeDevice>();
+    queue = device->make_queue();
+    return;
+  }
   if (GetParam().find(':') == std::string::npos) {
     GTEST_SKIP() << GetParam() << " has no device: " << discover_all().at(GetParam()).problems.at(0);
   }

@@ -29,4 +29,7 @@ class OnDevice : public TestWithParam<std::string> {
     return name;                                                                          \
   })
 
+#define ON_THE_FAKE(suite) \
+  INSTANTIATE_TEST_SUITE_P(Fake, suite, Values("fake"), [](auto const& each) { return each.param; })
+
 }  // namespace ferry::test

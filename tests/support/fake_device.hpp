@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <set>
 
 #include <ferry/run.hpp>
@@ -10,7 +11,10 @@
 
 namespace ferry::test {
 
-/// Host memory that poses as a device. Work is done at once, and advances a virtual clock.
+/// The first byte of a view of the fake's, of any kind.
+inline std::byte* address(View view) { return static_cast<std::byte*>(view.handle) + view.offset; }
+
+/// Host memory that poses as a device. Work is done only when something waits for it, and advances a virtual clock.
 class FakeDevice final : public Device {
  public:
   using Time = std::shared_ptr<std::atomic<std::int64_t>>;
@@ -19,7 +23,7 @@ class FakeDevice final : public Device {
 
   [[nodiscard]] DeviceInfo const& info() const override { return facts; }
   std::optional<std::string> lacks(Feature feature) override;
-  Kernel const& kernel(std::string const& /*name*/) override { throw Unsupported("the fake has no kernels"); }
+  Kernel const& kernel(std::string const& name) override;
   Peers connect(Device& peer) override { return {shared_from_this(), peer.shared_from_this(), true}; }
 
   [[nodiscard]] ReadClock clock() const;
@@ -30,14 +34,15 @@ class FakeDevice final : public Device {
   std::function<std::int64_t(View source, View target)> cost = [](View source, View) {
     return 1000 + static_cast<std::int64_t>(source.size) / 10;
   };
-  /// Sees each copy first, and may change it or throw.
+  /// Sees each copy as it is queued, and may change it or throw.
   std::function<void(View& source, View& target)> tamper = [](View&, View&) {};
   std::set<MemoryKind> exhausted;
   double timestamp_rate = 1;
   std::atomic<bool> lost = false;
   std::atomic<int> holds = 0;
-  std::atomic<int> finishes = 0;
+  std::atomic<int> pending = 0;               ///< steps that are queued and not done
   std::atomic<std::uint64_t> host_bytes = 0;  ///< allocated, and not pageable
+  std::recursive_mutex mutex;                 ///< over its queues, `cost` and `tamper`
 
  private:
   Buffer create_buffer(MemoryKind kind, std::uint64_t size) override;

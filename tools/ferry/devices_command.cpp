@@ -63,8 +63,8 @@ int devices_command(Invocation const& invocation) {
   Syntax const syntax{invocation.program, "Lists every device of every backend, and why a backend has none.", flags};
   if (!parse_arguments(invocation.arguments, syntax)) return exit_code::ok;
 
-  Pulse pulse;
-  Supervisor supervisor(pulse, options.timeout,
+  Heartbeat heartbeat;
+  Supervisor supervisor(heartbeat, options.timeout,
                         {.to_signal = [](int signal) { return exit_code::signal_base + signal; },
                          .to_hang =
                              [&] {
@@ -74,10 +74,10 @@ int devices_command(Invocation const& invocation) {
   Inventory inventory;
   for (auto const& backend : select_backends(backends(), options.devices.backend)) {
     auto const found = backend.discover();
-    pulse.beat();
+    heartbeat.beat();
     for (auto const& device : found.devices) {
       inventory.devices.push_back(observe(*device));
-      pulse.beat();
+      heartbeat.beat();
     }
     for (auto const& problem : found.problems) inventory.problems.emplace_back(backend.name, problem);
   }

@@ -15,51 +15,67 @@ namespace {
 constexpr std::uint64_t window_size = 16 * MiB;
 constexpr std::uint64_t share_size = 512 * KiB;
 
-/// Visits host memory in shares, on every CPU.
-void in_parallel(Workshop& workshop, View view, Pattern const& visit) {
-  workshop.workers->for_each(workshop.cpus, divide_up(view.size, share_size), [&](std::uint64_t share) {
+/// Is handed a part of a view, with its position there. Several threads call it at once.
+using OnShare = std::function<void(std::uint64_t position, std::span<std::byte>)>;
+
+/// Shares host memory out among all CPUs. Its first byte has the position `origin`.
+void for_each_share(Resources& resources, View host, std::uint64_t origin, OnShare const& on_share) {
+  resources.workers->for_each(resources.cpus, divide_up(host.size, share_size), [&](std::uint64_t share) {
     auto const start = share * share_size;
-    visit(start, {view.data() + start, std::min(share_size, view.size - start)});
-    workshop.pulse.beat();
+    on_share(origin + start, {host.data() + start, std::min(share_size, host.size - start)});
+    resources.heartbeat.beat();
   });
 }
 
-/// Host memory through which device memory passes: pinned, for speed, where that can be had.
-std::shared_ptr<View const> borrow_window(Workshop& workshop, Device& device, std::uint64_t size) {
-  auto const borrow = [&](MemoryKind kind) {
-    return std::shared_ptr<View const>(new View(workshop.pool.take(device, kind, std::min(size, window_size))),
-                                       [&workshop](View const* view) {
-                                         workshop.pool.give_back(*view);
-                                         delete view;
-                                       });
-  };
-  try {
-    return borrow(size > share_size ? MemoryKind::pinned : MemoryKind::pageable);
-  } catch (Unsupported const&) {
-    return borrow(MemoryKind::pageable);
+/// Host memory through which `size` bytes of device memory pass: pinned, for speed, where that can be had.
+class Window {
+ public:
+  Window(Pool& pool, Device& device, std::uint64_t size) : pool_(pool) {
+    auto const wanted = std::min(size, window_size);
+    try {
+      view_ = pool.take(device, size > share_size ? MemoryKind::pinned : MemoryKind::pageable, wanted);
+    } catch (Unsupported const&) {
+      view_ = pool.take(device, MemoryKind::pageable, wanted);
+    }
+  }
+  Window(Window const&) = delete;
+  ~Window() { pool_.give_back(view_); }
+
+  [[nodiscard]] View first(std::uint64_t size) const { return view_.slice(0, size); }
+
+ private:
+  Pool& pool_;
+  View view_;
+};
+
+void read_shares(Resources& resources, Device& device, View view, OnShare const& read) {
+  if (view.size == 0) return;
+  if (view.on_host()) return for_each_share(resources, view, 0, read);
+
+  Window const window(resources.pool, device, view.size);
+  auto& queue = resources.queues.get(device);
+  for (std::uint64_t start = 0; start < view.size; start += window_size) {
+    auto const host = window.first(std::min(window_size, view.size - start));
+    // Were this download dropped, the window might still hold the payload that passed through it.
+    host.data()[0] = poison;
+    host.data()[host.size - 1] = poison;
+    queue.copy(view.slice(start, host.size), host);
+    queue.finish();
+    for_each_share(resources, host, start, read);
   }
 }
 
-void visit(Workshop& workshop, Device& device, View view, Access access, Pattern const& visitor) {
+void write_shares(Resources& resources, Device& device, View view, OnShare const& write) {
   if (view.size == 0) return;
-  if (view.on_host()) return in_parallel(workshop, view, visitor);
+  if (view.on_host()) return for_each_share(resources, view, 0, write);
 
-  auto const window = borrow_window(workshop, device, view.size);
-  auto& queue = workshop.queue(device);
+  Window const window(resources.pool, device, view.size);
+  auto& queue = resources.queues.get(device);
   for (std::uint64_t start = 0; start < view.size; start += window_size) {
-    auto const part = view.slice(start, std::min(window_size, view.size - start));
-    auto const host = window->slice(0, part.size);
-    if (access == Access::read) {
-      // Were this download dropped, the window might still hold the payload that passed through it.
-      host.data()[0] = host.data()[host.size - 1] = poison;
-      queue.copy(part, host);
-      queue.finish();
-    }
-    in_parallel(workshop, host, [&](std::uint64_t at, std::span<std::byte> bytes) { visitor(start + at, bytes); });
-    if (access == Access::overwrite) {
-      queue.copy(host, part);
-      queue.finish();
-    }
+    auto const host = window.first(std::min(window_size, view.size - start));
+    for_each_share(resources, host, start, write);
+    queue.copy(host, view.slice(start, host.size));
+    queue.finish();
   }
 }
 
@@ -82,12 +98,12 @@ void poison_pattern(std::uint64_t /*position*/, std::span<std::byte> bytes) {
   std::memset(bytes.data(), std::to_integer<int>(poison), bytes.size());
 }
 
-void write_pattern(Workshop& workshop, Device& device, View view, Pattern const& pattern) {
+void write_pattern(Resources& resources, Device& device, View view, Pattern const& pattern) {
   if (view.size < window_size || device.info().kind != DeviceKind::gpu) {
-    return visit(workshop, device, view, Access::overwrite, pattern);
+    return write_shares(resources, device, view, pattern);
   }
   // What the CPU has just written lies in its cache, from where a link reads it at another rate than from memory.
-  visit(workshop, device, view, Access::overwrite, [&](std::uint64_t position, std::span<std::byte> bytes) {
+  write_shares(resources, device, view, [&](std::uint64_t position, std::span<std::byte> bytes) {
     std::array<std::byte, 128 * KiB> block;
     for (std::size_t start = 0; start < bytes.size(); start += block.size()) {
       auto const size = std::min(block.size(), bytes.size() - start);
@@ -97,18 +113,18 @@ void write_pattern(Workshop& workshop, Device& device, View view, Pattern const&
   });
 }
 
-void write_poison(Workshop& workshop, Device& device, View view) {
-  if (view.on_host()) return write_pattern(workshop, device, view, poison_pattern);
-  auto& queue = workshop.queue(device);
+void write_poison(Resources& resources, Device& device, View view) {
+  if (view.on_host()) return write_pattern(resources, device, view, poison_pattern);
+  auto& queue = resources.queues.get(device);
   queue.fill(view, poison);
   queue.finish();
-  workshop.pulse.beat();
+  resources.heartbeat.beat();
 }
 
-std::optional<Mismatch> first_mismatch(Workshop& workshop, Device& device, View view, Pattern const& pattern) {
+std::optional<Mismatch> first_mismatch(Resources& resources, Device& device, View view, Pattern const& pattern) {
   std::mutex mutex;
   std::optional<Mismatch> first;
-  visit(workshop, device, view, Access::read, [&](std::uint64_t position, std::span<std::byte> bytes) {
+  read_shares(resources, device, view, [&](std::uint64_t position, std::span<std::byte> bytes) {
     auto const mismatch = compare(position, bytes, pattern);
     if (!mismatch) return;
     std::scoped_lock const lock(mutex);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "measure/runner/workshop.hpp"
+#include "measure/runner/resources.hpp"
 
 namespace ferry {
 
@@ -20,8 +20,8 @@ struct Mismatch {
 };
 
 /// These block, work on any kind of memory, and need only a few MiB of their own whatever the view's size.
-void write_pattern(Workshop& workshop, Device& device, View view, Pattern const& pattern);
-void write_poison(Workshop& workshop, Device& device, View view);
-std::optional<Mismatch> first_mismatch(Workshop& workshop, Device& device, View view, Pattern const& pattern);
+void write_pattern(Resources& resources, Device& device, View view, Pattern const& pattern);
+void write_poison(Resources& resources, Device& device, View view);
+std::optional<Mismatch> first_mismatch(Resources& resources, Device& device, View view, Pattern const& pattern);
 
 }  // namespace ferry

@@ -19,6 +19,22 @@ std::string describe(Mismatch const& mismatch) {
   return fmt::format("expected {}, found {}", name(mismatch.expected), name(mismatch.found));
 }
 
+/// Poison, except where the pieces put bytes of the payload `seed`, which they count from `origin`.
+Pattern pattern_of_pieces(std::span<Piece const> sorted_pieces, std::uint64_t seed, std::uint64_t origin) {
+  return [=](std::uint64_t start, std::span<std::byte> bytes) {
+    poison_pattern(start, bytes);
+    auto const end = start + bytes.size();
+    auto const ends_before = [&](Piece const& piece) { return piece.target + piece.size <= start; };
+    auto piece = std::ranges::partition_point(sorted_pieces, ends_before);
+    for (; piece != sorted_pieces.end() && piece->target < end; ++piece) {
+      auto const first = std::max(piece->target, start);
+      auto const last = std::min(piece->target + piece->size, end);
+      auto const in_payload = origin + piece->source + (first - piece->target);
+      generate_payload(seed, in_payload, bytes.subspan(first - start, last - first));
+    }
+  };
+}
+
 }  // namespace
 
 View Regions::Region::after() const {
@@ -27,34 +43,36 @@ View Regions::Region::after() const {
 }
 
 Regions::~Regions() {
-  for (auto const& region : regions_) workshop_.pool.give_back(region.whole);
+  for (auto const& region : regions_) resources_.pool.give_back(region.whole);
 }
 
 View Regions::take(Device& device, Trial::Role role, MemoryKind kind, std::uint64_t size, std::uint64_t offset,
                    std::uint64_t seed) {
-  auto const near = workshop_.near_each_device ? try_binding(device.info().numa_node) : Scope{};
+  auto const near = resources_.near_each_device ? try_binding(device.info().numa_node) : Scope{};
   auto const guard = page_size();
   auto const length = guard + checked_bytes(1, offset) + checked_bytes(1, size) + guard;
   // The spare page is for a driver's small host allocations, which need not start on a page boundary.
-  auto const buffer = workshop_.pool.take(device, kind, length + guard);
-  workshop_.pulse.beat();
+  auto const buffer = resources_.pool.take(device, kind, length + guard);
+  resources_.heartbeat.beat();
   auto const address = buffer.on_host() ? reinterpret_cast<std::uintptr_t>(buffer.data()) : 0;
-  auto const whole = buffer.slice(round_up(address, guard) - address, length);
-  auto const& region = regions_.emplace_back(Region{&device, role, whole, whole.slice(guard + offset, size), seed});
+  auto const to_page_boundary = round_up(address, guard) - address;
+  auto const whole = buffer.slice(to_page_boundary, length);
+  auto const inner = whole.slice(guard + offset, size);
+  auto const& region = regions_.emplace_back(Region{&device, role, whole, inner, seed});
 
   if (role == Trial::Role::payload) {
     // The guards get payload too, so that a copy that overruns carries something other than poison.
-    write_pattern(workshop_, device, whole, std::bind_front(generate_payload, seed));
+    write_pattern(resources_, device, whole, std::bind_front(generate_payload, seed));
   } else if (checking_) {
-    write_poison(workshop_, device, region.before());
-    write_poison(workshop_, device, region.after());
+    write_poison(resources_, device, region.before());
+    write_poison(resources_, device, region.after());
   }
   return region.inner;
 }
 
 void Regions::poison_destinations() {
   for (auto const& region : regions_) {
-    if (region.role == Trial::Role::destination) write_poison(workshop_, *region.device, region.inner);
+    if (region.role == Trial::Role::destination) write_poison(resources_, *region.device, region.inner);
   }
 }
 
@@ -75,18 +93,8 @@ void Regions::check_pieces(View source, View target, std::vector<Piece> pieces) 
 
   // The payload is made again, not read back: a copy in the wrong direction would leave both ends equal.
   auto const origin = source.offset - payload.whole.offset;
-  auto const expected = [&](std::uint64_t position, std::span<std::byte> bytes) {
-    poison_pattern(position, bytes);
-    auto const end = position + bytes.size();
-    auto piece = std::ranges::partition_point(pieces, [&](Piece const& p) { return p.target + p.size <= position; });
-    for (; piece != pieces.end() && piece->target < end; ++piece) {
-      auto const first = std::max(piece->target, position);
-      auto const last = std::min(piece->target + piece->size, end);
-      generate_payload(payload.seed, origin + piece->source + first - piece->target,
-                       bytes.subspan(first - position, last - first));
-    }
-  };
-  if (auto const bad = first_mismatch(workshop_, *find(target).device, target, expected)) {
+  auto const expected = pattern_of_pieces(pieces, payload.seed, origin);
+  if (auto const bad = first_mismatch(resources_, *find(target).device, target, expected)) {
     throw WrongData(fmt::format("wrong data at byte {} of {}: {}", bad->position, target.size, describe(*bad)));
   }
 }
@@ -94,20 +102,28 @@ void Regions::check_pieces(View source, View target, std::vector<Piece> pieces) 
 void Regions::check_guards() {
   for (auto const& region : regions_) {
     if (region.role == Trial::Role::payload) continue;
-    if (auto const bad = first_mismatch(workshop_, *region.device, region.before(), poison_pattern)) {
+    if (auto const bad = first_mismatch(resources_, *region.device, region.before(), poison_pattern)) {
       throw WrongData(fmt::format("wrong data at byte -{}: a write landed before the start of the destination",
                                   region.before().size - bad->position));
     }
-    if (auto const bad = first_mismatch(workshop_, *region.device, region.after(), poison_pattern)) {
+    if (auto const bad = first_mismatch(resources_, *region.device, region.after(), poison_pattern)) {
       throw WrongData(fmt::format("wrong data at byte {} of {}: a write ran past the end of the destination",
                                   region.inner.size + bad->position, region.inner.size));
     }
   }
 }
 
-std::uint64_t Regions::bytes(bool device_only) const {
+std::uint64_t Regions::bytes() const {
   std::uint64_t total = 0;
-  for (auto const& region : regions_) total += device_only && region.inner.on_host() ? 0 : region.inner.size;
+  for (auto const& region : regions_) total += region.inner.size;
+  return total;
+}
+
+std::uint64_t Regions::device_bytes() const {
+  std::uint64_t total = 0;
+  for (auto const& region : regions_) {
+    if (!region.inner.on_host()) total += region.inner.size;
+  }
   return total;
 }
 

@@ -4,14 +4,16 @@
 
 #include <ferry/trial.hpp>
 
-#include "measure/runner/workshop.hpp"
+#include "measure/runner/resources.hpp"
 
 namespace ferry {
 
 /// The memory that one call of a case has taken, and the checks on it. The checks throw WrongData.
+///
+/// Each region lies between two *guards*: a page or more that no copy may touch.
 class Regions {
  public:
-  Regions(Workshop& workshop, bool checking) : workshop_(workshop), checking_(checking) {}
+  Regions(Resources& resources, bool checking) : resources_(resources), checking_(checking) {}
   Regions(Regions const&) = delete;
   ~Regions();
 
@@ -22,8 +24,8 @@ class Regions {
   void check_pieces(View source, View target, std::vector<Piece> pieces);
   void check_guards();
 
-  /// Of all regions, or only those in device memory.
-  [[nodiscard]] std::uint64_t bytes(bool device_only) const;
+  [[nodiscard]] std::uint64_t bytes() const;
+  [[nodiscard]] std::uint64_t device_bytes() const;
 
  private:
   struct Region {
@@ -39,7 +41,7 @@ class Regions {
 
   [[nodiscard]] Region const& find(View view) const;
 
-  Workshop& workshop_;
+  Resources& resources_;
   bool checking_;
   std::vector<Region> regions_;
 };

@@ -7,8 +7,8 @@
 #include <ferry/run.hpp>
 
 #include "measure/plan/plan.hpp"
+#include "measure/runner/resources.hpp"
 #include "measure/runner/series.hpp"
-#include "measure/runner/workshop.hpp"
 
 namespace ferry {
 
@@ -21,30 +21,44 @@ struct Observer {
   std::function<void(std::size_t, Result)> finished{};
 };
 
+/// Measures a plan. A result is a Series of repetitions, and a repetition is one call of its case with a RunningTrial.
 class Runner {
  public:
   /// Throws UsageError for sampling that makes no sense.
-  Runner(Sampling const& sampling, Pulse& pulse, ReadClock now = steady_now);
+  Runner(Sampling const& sampling, Heartbeat& heartbeat, ReadClock now = steady_now);
 
   /// Takes one repetition of each point in turn, until all are done. A case's trouble ends up in its result.
   void run(Batch batch, Observer const& observer);
   std::vector<Result> run(std::vector<Batch> const& plan);
 
  private:
-  using Place = std::pair<Devices, std::optional<std::uint64_t>>;
+  /// What a batch runs on. All its points have the same.
+  struct Placement {
+    Devices devices;
+    std::optional<std::uint64_t> numa_node;
 
-  Scope settle(Batch& batch);
+    bool operator==(Placement const&) const = default;
+  };
+
+  [[nodiscard]] Placement placement_of(Point const& point) const;
+  void move_to(Placement const& placement);
+  /// Binds this thread to the placement's node, or else marks the points that asked for it as skipped.
+  Scope bind_thread(Batch& batch);
+
   [[nodiscard]] Series begin(Point const& point) const;
+  /// Takes one repetition, and gives the result once it is final.
   std::optional<Result> advance(Point& point, Series& series);
-  void repeat(Point& point, Series& series);
+  void skip_if_unusable(Point const& point) const;
+  void connect_peers(Point& point, Series& series);
+  void take_repetition(Point const& point, Series& series);
   void note_lost_devices(Point const& point, std::string const& cause);
 
   Sampling sampling_;
   std::map<std::string, std::string> lost_;  ///< device id to the reason
-  Place place_;
-  std::optional<std::uint64_t> node_;  ///< that the batch is bound to
+  Placement placement_;
+  std::optional<std::uint64_t> bound_node_;
   std::optional<Peers> peers_;
-  Workshop workshop_;
+  Resources resources_;
 };
 
 }  // namespace ferry

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <map>
+#include <typeindex>
 #include <vector>
 
 #include <ferry/run.hpp>
 
 #include "measure/plan/points.hpp"
-#include "measure/runner/pace.hpp"
+#include "measure/runner/schedule.hpp"
 
 namespace ferry {
 
-/// What has been measured of one point so far.
+/// What has been measured of one point so far: a case, on its devices, with one value for each axis.
 struct Series {
   struct LaneTimes {
     std::string name;
@@ -20,7 +22,7 @@ struct Series {
   };
 
   Result result;  ///< its identity, repetitions, metrics and warnings
-  Pace pace;
+  Schedule schedule;
   std::vector<Nanoseconds> samples{};
   std::vector<LaneTimes> lanes{};
   std::optional<Nanoseconds> cpu_time = Nanoseconds{};  ///< unknown where work between samples would count too

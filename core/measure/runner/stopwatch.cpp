@@ -1,118 +1,146 @@
 #include "measure/runner/stopwatch.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include <fmt/format.h>
 
 namespace ferry {
 namespace {
 
-/// A driver's queue holds about a thousand commands, and blocks when it is full.
-constexpr std::uint64_t deepest_gated = 256;
+void check_lanes(std::span<Lane const> lanes, std::size_t devices, Clock clock) {
+  if (lanes.empty()) throw UsageError("a measurement needs at least one lane");
+  auto const& first = lanes.front();
+  for (auto const& lane : lanes) {
+    if (lane.device >= devices) throw UsageError("a lane names a device that the trial doesn't have");
+    bool const alike = lane.work.depth == first.work.depth && lane.work.steps == first.work.steps;
+    if (!alike || lane.work.depth == 0 || lane.work.steps == 0) {
+      throw UsageError("lanes must have the same depth and steps, and neither may be 0");
+    }
+    if (clock == Clock::device && lane.device != first.device) {
+      throw UnusableTimestamps("separate devices have no common clock; use --clock host");
+    }
+  }
+}
+
+bool should_gate(Work const& work, Clock clock, Device& device) {
+  // A driver's queue holds about a thousand commands, and blocks when it is full.
+  constexpr std::uint64_t deepest = 256;
+  bool const useful = clock == Clock::device || work.depth > 1;
+  bool const safe = work.never_blocks && work.depth <= deepest;
+  return useful && safe && device.supports(Feature::gate);
+}
+
+/// The device's span lies within the host's. The slack is for the two clocks' rates and resolutions.
+void check_timestamps(Nanoseconds device, Nanoseconds host) {
+  constexpr auto refusal = "the device's timestamps can't be true: they give a span {}";
+  if (device.count() <= 0) throw UnusableTimestamps(fmt::format(refusal, "of zero or less"));
+  auto const longest = host * 1.05 + std::chrono::microseconds(20);
+  if (device > longest) throw UnusableTimestamps(fmt::format(refusal, "longer than the host waited"));
+}
 
 }  // namespace
 
 /// Lanes spin here, because waking from a sleep takes longer than a small copy.
-class Stopwatch::StartLine {
+class Stopwatch::SpinBarrier {
  public:
-  explicit StartLine(std::size_t lanes) : missing_(static_cast<std::ptrdiff_t>(lanes)) {}
+  explicit SpinBarrier(std::size_t lanes) : missing_(static_cast<std::ptrdiff_t>(lanes)) {}
 
-  void wait() {
+  void arrive_and_wait() {
     --missing_;
     while (missing_ > 0) std::this_thread::yield();
   }
-  void abandon() { missing_ = 0; }
+  /// For a lane that has failed, and will never arrive.
+  void release_all() { missing_ = 0; }
 
  private:
   std::atomic<std::ptrdiff_t> missing_;
 };
 
-Stopwatch::Stopwatch(Workshop& workshop, std::span<Lane const> lanes, std::span<std::shared_ptr<Device> const> devices,
-                     Clock clock, bool first_use)
-    : workshop_(workshop), clock_(clock) {
-  if (lanes.empty()) throw UsageError("a measurement needs at least one lane");
+Stopwatch::Stopwatch(Resources& resources, std::span<Lane const> lanes,
+                     std::span<std::shared_ptr<Device> const> devices, Clock clock, bool first_use)
+    : resources_(resources), clock_(clock) {
+  check_lanes(lanes, devices.size(), clock);
   auto const& work = lanes.front().work;
-  operations_ = static_cast<double>(work.depth) * static_cast<double>(work.steps);
+  steps_in_sample_ = static_cast<double>(work.depth) * static_cast<double>(work.steps);
+
+  auto const timing = clock == Clock::device ? Timing::on : Timing::off;
   for (auto const& lane : lanes) {
-    if (lane.device >= devices.size()) throw UsageError("a lane names a device that the trial doesn't have");
-    if (operations_ == 0 || lane.work.depth != work.depth || lane.work.steps != work.steps) {
-      throw UsageError("lanes must have the same depth and steps, and neither may be 0");
-    }
-    if (clock == Clock::device && lane.device != lanes.front().device) {
-      throw UnusableTimestamps("separate devices have no common clock; use --clock host");
-    }
     auto& device = *devices[lane.device];
-    bool const gated = lane.work.never_blocks && (clock == Clock::device || work.depth > 1) &&
-                       work.depth <= deepest_gated && device.supports(Feature::gate);
-    auto& queue = workshop.queue(device, tracks_.size(), clock == Clock::device ? Timing::on : Timing::off);
-    tracks_.push_back({&lane, &device, &queue, gated, first_use});
+    bool const gated = should_gate(lane.work, clock, device);
+    auto& queue = resources.queues.get(device, lanes_.size(), timing);
+    lanes_.push_back({&lane, &device, &queue, gated, first_use});
   }
 }
 
-void Stopwatch::run(Track& track, StartLine* line) const {
-  auto const start = [&] {
-    if (line != nullptr) line->wait();
-    track.start = workshop_.now();
-  };
-  auto& queue = *track.queue;
-  track.first.reset();
-  track.last.reset();
+void Stopwatch::start_clock(TimedLane& timed, SpinBarrier* barrier) const {
+  if (barrier != nullptr) barrier->arrive_and_wait();
+  timed.start = resources_.now();
+}
 
-  bool const gated = !std::exchange(track.first_use, false) && track.gated;
-  auto gate = gated ? queue.hold() : Scope{};
-  if (!gated) start();
-  if (clock_ == Clock::device) track.first = queue.mark();
-  for (auto left = track.lane->work.depth; left != 0; --left) track.lane->operation(queue);
-  if (clock_ == Clock::device) track.last = queue.mark();
+void Stopwatch::submit(TimedLane& timed) const {
+  auto& queue = *timed.queue;
+  if (clock_ == Clock::device) timed.start_marker = queue.mark();
+  for (std::uint64_t i = 0; i < timed.lane->work.depth; ++i) timed.lane->operation(queue);
+  if (clock_ == Clock::device) timed.end_marker = queue.mark();
+}
+
+void Stopwatch::run(TimedLane& timed, SpinBarrier* barrier) const {
+  // Releasing these is a call to the driver, which must not be timed.
+  timed.start_marker.reset();
+  timed.end_marker.reset();
+  bool const gated = timed.gated && !timed.first_use;
+  timed.first_use = false;
+
   if (gated) {
-    start();
+    auto gate = timed.queue->hold();
+    submit(timed);
+    start_clock(timed, barrier);
     gate.reset();
+  } else {
+    start_clock(timed, barrier);
+    submit(timed);
   }
-  queue.finish();
-  track.end = workshop_.now();
-  workshop_.pulse.beat();
+  timed.queue->finish();
+  timed.end = resources_.now();
+  resources_.heartbeat.beat();
 }
 
-Nanoseconds Stopwatch::between(Track const& from, Track const& to) const {
-  Nanoseconds const host = to.end - from.start;
-  if (clock_ == Clock::host) return host / operations_;
+Nanoseconds Stopwatch::between(TimedLane const& from, TimedLane const& to) const {
+  Nanoseconds const on_host = to.end - from.start;
+  if (clock_ == Clock::host) return on_host / steps_in_sample_;
 
-  auto const device = to.last->since(*from.first);
-  // The device's span lies within the host's; the slack is for the two clocks' rates and resolutions.
-  if (&from == &to && (device.count() <= 0 || device > host * 1.05 + std::chrono::microseconds(20))) {
-    throw UnusableTimestamps(fmt::format("the device's timestamps can't be true: they give a span {}",
-                                         device.count() <= 0 ? "of zero or less" : "longer than the host waited"));
-  }
-  return device / operations_;
+  auto const on_device = to.end_marker->since(*from.start_marker);
+  if (&from == &to) check_timestamps(on_device, on_host);
+  return on_device / steps_in_sample_;
 }
 
 Nanoseconds Stopwatch::sample_alone(std::size_t lane) {
-  auto& track = tracks_[lane];
-  // The runner has made the trial's first device the active one.
-  auto const active = track.lane->device == 0 ? Scope{} : track.device->activate();
-  run(track, nullptr);
-  ended_ = track.end;
-  return between(track, track);
+  auto& timed = lanes_[lane];
+  // The trial's first device is the active one already.
+  auto const active = timed.lane->device == 0 ? Scope{} : timed.device->activate();
+  run(timed, nullptr);
+  ended_ = timed.end;
+  return between(timed, timed);
 }
 
 Nanoseconds Stopwatch::sample() {
-  if (tracks_.size() == 1) return sample_alone(0);
+  if (lanes_.size() == 1) return sample_alone(0);
 
-  StartLine line(tracks_.size());
-  workshop_.workers->run(static_cast<unsigned>(tracks_.size()), [&](unsigned lane) {
+  SpinBarrier barrier(lanes_.size());
+  resources_.workers->run(static_cast<unsigned>(lanes_.size()), [&](unsigned lane) {
     try {
-      auto const active = tracks_[lane].device->activate();
-      run(tracks_[lane], &line);
+      auto const active = lanes_[lane].device->activate();
+      run(lanes_[lane], &barrier);
     } catch (...) {
-      line.abandon();
+      barrier.release_all();
       throw;
     }
   });
+
   Nanoseconds longest{};
-  for (auto const& from : tracks_) {
+  for (auto const& from : lanes_) {
     ended_ = std::max(ended_, from.end);
-    for (auto const& to : tracks_) longest = std::max(longest, between(from, to));
+    for (auto const& to : lanes_) longest = std::max(longest, between(from, to));
   }
   return longest;
 }

@@ -6,7 +6,7 @@
 #include <ferry/results.hpp>
 #include <ferry/trial.hpp>
 
-#include "measure/runner/workshop.hpp"
+#include "measure/runner/resources.hpp"
 
 namespace ferry {
 
@@ -16,11 +16,14 @@ class UnusableTimestamps : public Unsupported {
   using Unsupported::Unsupported;
 };
 
-/// Times samples of a trial's lanes. All times are for one step of one operation.
+/// Times samples of a trial's *lanes*: operations that start together, each on its own thread and queue.
+///
+/// All times are for one step of one operation. A *gated* lane's work is queued behind Queue::hold before the timing
+/// starts, so that the time of submitting it leaves no gaps.
 class Stopwatch {
  public:
   /// With `first_use` each lane's first run is not gated, since CUDA loads a kernel then, and would wait for the gate.
-  Stopwatch(Workshop& workshop, std::span<Lane const> lanes, std::span<std::shared_ptr<Device> const> devices,
+  Stopwatch(Resources& resources, std::span<Lane const> lanes, std::span<std::shared_ptr<Device> const> devices,
             Clock clock, bool first_use);
 
   /// All lanes, from the first start to the last finish.
@@ -28,33 +31,37 @@ class Stopwatch {
   /// One lane, with the others idle.
   Nanoseconds sample_alone(std::size_t lane);
   /// A lane's own time in the latest sample.
-  [[nodiscard]] Nanoseconds lane_time(std::size_t lane) const { return between(tracks_[lane], tracks_[lane]); }
-  /// Whether work is submitted behind a gate, before the timing starts.
-  [[nodiscard]] bool gated() const { return tracks_.front().gated; }
+  [[nodiscard]] Nanoseconds lane_time(std::size_t lane) const { return between(lanes_[lane], lanes_[lane]); }
+  [[nodiscard]] bool gated() const { return lanes_.front().gated; }
   /// When the latest sample ended, which saves a reading of the clock.
   [[nodiscard]] Instant ended() const { return ended_; }
 
  private:
-  struct Track {
+  struct TimedLane {
     Lane const* lane;
     Device* device;
     Queue* queue;
     bool gated;
     bool first_use;
+    // Of the latest sample, by the host's clock and by the device's.
     Instant start{};
     Instant end{};
-    std::unique_ptr<Marker> first{};
-    std::unique_ptr<Marker> last{};
+    std::unique_ptr<Marker> start_marker{};
+    std::unique_ptr<Marker> end_marker{};
   };
-  class StartLine;
+  class SpinBarrier;
 
-  void run(Track& track, StartLine* line) const;
-  [[nodiscard]] Nanoseconds between(Track const& from, Track const& to) const;
+  /// `barrier` is null for a lane that runs alone.
+  void run(TimedLane& timed, SpinBarrier* barrier) const;
+  void start_clock(TimedLane& timed, SpinBarrier* barrier) const;
+  void submit(TimedLane& timed) const;
+  /// From the start of one lane to the end of another, or of the same.
+  [[nodiscard]] Nanoseconds between(TimedLane const& from, TimedLane const& to) const;
 
-  Workshop& workshop_;
+  Resources& resources_;
   Clock clock_;
-  double operations_ = 1;
-  std::vector<Track> tracks_;
+  double steps_in_sample_ = 1;
+  std::vector<TimedLane> lanes_;
   Instant ended_{};
 };
 

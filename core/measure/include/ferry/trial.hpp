@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <typeindex>
+#include <utility>
 #include <vector>
 
 #include <ferry/device.hpp>
@@ -41,6 +43,40 @@ struct Lane {
   Work work{};
   Operation operation{};
 };
+
+namespace detail {
+
+/// Tells apart callables of one type, for Trial::keep: the type that they hold, and an address or a line.
+using MakerId = std::pair<std::type_index, std::uintptr_t>;
+
+template <typename Make>
+MakerId id_of(Make const& make, unsigned line) {
+  if constexpr (std::is_pointer_v<Make>) {
+    return {typeid(Make), reinterpret_cast<std::uintptr_t>(make)};
+  } else {
+    // A lambda's type is enough, and it is either empty or can't be assigned.
+    bool const has_state = !std::is_empty_v<Make> && std::is_move_assignable_v<Make>;
+    return {typeid(Make), has_state ? line : 0};
+  }
+}
+
+template <typename Make>
+MakerId id_of(std::reference_wrapper<Make> const& make, unsigned line) {
+  // An object may live on the stack, and so at another address in each repetition.
+  if constexpr (std::is_function_v<Make>) {
+    return id_of(&make.get(), line);
+  } else {
+    return id_of(make.get(), line);
+  }
+}
+
+template <typename Kept>
+MakerId id_of(std::function<Kept()> const& make, unsigned line) {
+  if (auto const* const function = make.template target<Kept (*)()>()) return id_of(*function, line);
+  return {make.target_type(), line};
+}
+
+}  // namespace detail
 
 /// One repetition of a case: take memory, call `measure` once, then check. Memory lasts until the case returns.
 ///
@@ -83,11 +119,14 @@ class Trial {
     run,     ///< all results on one device, so it must not depend on an axis
   };
   /// Calls `make` once and keeps what it returns, for what is slow to set up. Each lambda in the source has its own
-  /// entry.
+  /// entry, and so has each function. An object with state, such as `std::bind` gives, has one for each `line`.
   template <typename Make>
-  auto& keep(Make make, Lifetime lifetime = Lifetime::result) {
+  auto& keep(Make make, Lifetime lifetime = Lifetime::result, unsigned line = __builtin_LINE()) {
     using Kept = std::invoke_result_t<Make>;
-    auto& entry = kept(typeid(Make), lifetime);
+    using Entries = std::map<detail::MakerId, std::shared_ptr<void>>;
+    auto& of_type = kept(typeid(Make), lifetime);
+    if (!of_type) of_type = std::make_shared<Entries>();
+    auto& entry = (*static_cast<Entries*>(of_type.get()))[detail::id_of(make, line)];
     if (!entry) entry = std::shared_ptr<Kept>(new Kept(make()));  // NOLINT(modernize-make-shared): Kept needn't move
     return *static_cast<Kept*>(entry.get());
   }

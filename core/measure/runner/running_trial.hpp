@@ -5,15 +5,13 @@
 
 namespace ferry {
 
-class Stopwatch;
-
-/// The runner's side of a Trial: one call of a case.
-class Visit final : public Trial {
+/// The Trial that a case is handed, for one call.
+class RunningTrial final : public Trial {
  public:
-  Visit(Workshop& workshop, Sampling const& sampling, Point const& point, Series& series);
-  Visit(Visit const&) = delete;
+  RunningTrial(Resources& resources, Sampling const& sampling, Point const& point, Series& series);
+  RunningTrial(RunningTrial const&) = delete;
   /// Waits for queued work, which after an exception may still use the trial's memory.
-  ~Visit() override;
+  ~RunningTrial() override;
 
   /// Calls the case, and then checks the guards.
   void run();
@@ -23,7 +21,7 @@ class Visit final : public Trial {
   [[nodiscard]] std::size_t device_count() const override { return point_.devices.size(); }
   std::uint64_t next_seed() override;
   void before_each(Operation reset) override { resets_.push_back(std::move(reset)); }
-  void flush_cache() override { flushing_ = true; }
+  void flush_cache() override { flushes_cache_ = true; }
   void measure(std::vector<Lane> const& lanes) override;
   void expect_pieces(View source, View target, std::vector<Piece> pieces) override;
   void expect(std::function<void()> const& check) override;
@@ -32,28 +30,25 @@ class Visit final : public Trial {
 
  private:
   [[nodiscard]] Device& device_at(std::size_t index) const override;
-  Queue& queue_at(std::size_t device) override { return workshop_.queue(device_at(device)); }
+  Queue& queue_at(std::size_t device) override { return resources_.queues.get(device_at(device)); }
   View take(Role role, MemoryKind kind, std::uint64_t size, std::uint64_t offset, std::size_t device) override;
-  std::shared_ptr<void>& kept(std::type_index key, Lifetime lifetime) override {
-    return lifetime == Lifetime::run ? workshop_.kept[{point_.devices[0], key}] : series_.kept[key];
-  }
+  std::shared_ptr<void>& kept(std::type_index key, Lifetime lifetime) override;
 
-  void mind_cache(Work const& work);
   void take_samples(std::vector<Lane> const& lanes);
+  void note_lanes(std::vector<Lane> const& lanes);
+  void flush_cache_before_each();
+  void warn_if_cached(Work const& work);
+  void run_resets();
   void finish_queues();
-  void drain_queues();
-  void reset();
-  void record(Stopwatch& stopwatch);
-  Nanoseconds time_alone(Stopwatch& stopwatch, std::size_t lane);
 
-  Workshop& workshop_;
+  Resources& resources_;
   Sampling const& sampling_;
   Point const& point_;
   Series& series_;
   Regions regions_;
   std::vector<Operation> resets_;
-  std::uint64_t seeds_ = 0;
-  bool flushing_ = false;
+  std::uint64_t seeds_given_ = 0;
+  bool flushes_cache_ = false;
   bool measured_ = false;
   bool checked_ = false;
 };

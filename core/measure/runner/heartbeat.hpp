@@ -6,7 +6,7 @@
 namespace ferry {
 
 /// A sign of life, cheap enough to give at every sample. A count that stands still means that an operation hangs.
-class Pulse {
+class Heartbeat {
  public:
   /// Beats from several threads may merge, which still changes the count.
   void beat() { count_.store(count() + 1, std::memory_order_relaxed); }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace ferry {
+
+/// Inside a catch block: the message of what was thrown, whatever its type.
+std::string describe_thrown();
+
+}  // namespace ferry

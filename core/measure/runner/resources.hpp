@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <tuple>
+#include <typeindex>
+
+#include <ferry/device.hpp>
+
+#include "base/clock.hpp"
+#include "base/limits.hpp"
+#include "base/workers.hpp"
+#include "measure/runner/heartbeat.hpp"
+#include "measure/runner/pool.hpp"
+
+namespace ferry {
+
+/// A run's queues, each made when it is first asked for.
+class Queues {
+ public:
+  Queue& get(Device& device, std::size_t lane = 0, Timing timing = Timing::off);
+
+  /// Waits for all work on the device.
+  void finish(Device const& device);
+  /// Waits for all work, where an error is already on its way to the caller.
+  void drain_all();
+  void clear() { entries_.clear(); }
+
+ private:
+  using Key = std::tuple<std::shared_ptr<Device>, std::size_t, Timing>;
+
+  std::map<Key, std::unique_ptr<Queue>> entries_;
+};
+
+/// What the trials of a run share.
+struct Resources {
+  Heartbeat& heartbeat;
+  ReadClock now = steady_now;
+  unsigned cpus = usable_cpus();
+  /// Where devices on several NUMA nodes work together, memory is taken on each one's own.
+  bool near_each_device = false;
+  std::unique_ptr<Workers> workers = std::make_unique<Workers>();
+  Pool pool{};
+  Queues queues{};
+  /// What cases keep for the whole run.
+  std::map<std::pair<std::shared_ptr<Device>, std::type_index>, std::shared_ptr<void>> kept{};
+};
+
+}  // namespace ferry

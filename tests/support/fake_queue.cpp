@@ -1,0 +1,126 @@
+#include "support/fake_queue.hpp"
+
+#include <cstring>
+#include <deque>
+
+#include "support/fake_kernels.hpp"
+
+namespace ferry::test {
+namespace {
+
+/// The work of one queue. Its markers keep it alive. The device's mutex is over all of it.
+struct Backlog {
+  std::shared_ptr<FakeDevice> device;
+  std::deque<std::function<void()>> work{};
+  std::uint64_t done = 0;
+
+  /// Returns the number of steps that are done when this one is.
+  std::uint64_t add(std::function<void()> step) {
+    std::scoped_lock const lock(device->mutex);
+    work.push_back(std::move(step));
+    ++device->pending;
+    return done + work.size();
+  }
+
+  void run_until(std::uint64_t steps) {
+    std::scoped_lock const lock(device->mutex);
+    while (done < steps) {
+      work.front()();
+      work.pop_front();
+      --device->pending;
+      ++done;
+    }
+  }
+};
+
+class FakeMarker final : public Marker {
+ public:
+  explicit FakeMarker(std::shared_ptr<Backlog> backlog) : backlog_(std::move(backlog)) {
+    steps_ = backlog_->add([&device = *backlog_->device, time = time_] {
+      *time = Nanoseconds(device.time->load()) * device.timestamp_rate;
+    });
+  }
+
+  void wait() const override { backlog_->run_until(steps_); }
+
+  /// Work that is polled must end some time, but not at the first look.
+  [[nodiscard]] bool reached() const override {
+    std::scoped_lock const lock(backlog_->device->mutex);
+    if (++polls_ == 20) wait();
+    return backlog_->done >= steps_;
+  }
+
+  [[nodiscard]] Nanoseconds since(Marker const& earlier) const override {
+    auto const& start = *dynamic_cast<FakeMarker const&>(earlier).time_;
+    if (!start || !*time_) throw DriverError("since", 600, "a marker has not been reached");
+    return **time_ - *start;
+  }
+
+ private:
+  std::shared_ptr<Backlog> backlog_;
+  std::shared_ptr<std::optional<Nanoseconds>> time_ = std::make_shared<std::optional<Nanoseconds>>();
+  std::uint64_t steps_ = 0;
+  mutable int polls_ = 0;
+};
+
+class FakeQueue final : public Queue {
+ public:
+  explicit FakeQueue(FakeDevice& device)
+      : device_(device), backlog_(std::make_shared<Backlog>(Backlog{{device.shared_from_this(), &device}})) {}
+
+  std::unique_ptr<Marker> mark() override { return std::make_unique<FakeMarker>(backlog_); }
+
+  void wait(Marker const& marker) override {
+    backlog_->add([copy = dynamic_cast<FakeMarker const&>(marker)] { copy.wait(); });
+  }
+
+  void finish() override {
+    backlog_->run_until(backlog_->add([] {}));
+    if (device_.lost) throw DriverError("finish", 700, "the context is lost");
+  }
+
+  Scope hold() override {
+    ++device_.holds;
+    Scope gate = std::make_shared<char>();
+    backlog_->add([shut = std::weak_ptr(gate)] {
+      if (!shut.expired()) throw Error("a wait behind a closed gate would never return");
+    });
+    return gate;
+  }
+
+ private:
+  void submit_copy(View source, View target) override {
+    std::scoped_lock const lock(device_.mutex);
+    auto const cost = device_.cost(source, target);
+    device_.tamper(source, target);
+    backlog_->add([=, &device = device_] {
+      *device.time += cost;
+      std::memmove(address(target), address(source), source.size);
+    });
+  }
+
+  void submit_rect(View source, View target, Rect const& rect) override {
+    for (std::uint64_t row = 0; row < rect.rows; ++row) {
+      submit_copy(source.slice(row * rect.source_pitch, rect.row_bytes),
+                  target.slice(row * rect.target_pitch, rect.row_bytes));
+    }
+  }
+
+  void submit_fill(View target, std::byte value) override {
+    backlog_->add([=] { std::memset(address(target), std::to_integer<int>(value), target.size); });
+  }
+
+  void submit_launch(Kernel const& kernel, Grid const& /*grid*/, std::span<Argument const> arguments) override {
+    auto const run = dynamic_cast<FakeKernel const&>(kernel).run;
+    backlog_->add([run, copies = std::vector(arguments.begin(), arguments.end())] { run(copies); });
+  }
+
+  FakeDevice& device_;
+  std::shared_ptr<Backlog> backlog_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> make_fake_queue(FakeDevice& device) { return std::make_unique<FakeQueue>(device); }
+
+}  // namespace ferry::test
