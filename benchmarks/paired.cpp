@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/quantity.hpp"
-#include "measure/runner/workshop.hpp"
+#include "measure/runner/resources.hpp"
 #include "results/statistics.hpp"
 
 namespace ferry::bench {

@@ -1,3 +1,4 @@
+#include <deque>
 #include <map>
 
 #include <fmt/format.h>
@@ -51,7 +52,7 @@ doc::Table tuning(Setup const& setup) {
   for (auto const& changes : setup.operands) table.rows.push_back({changes});
   std::deque<Transfer::Engine> engines;
   for (auto const& row : std::span(table.rows).subspan(2)) {
-    engines.emplace_back(setup.device, changed(tuning_for(device.info(), {}), row[0]));
+    engines.emplace_back(setup.device, changed(tuning_for(device, {}), row[0]));
   }
 
   for (auto const size : {256 * MiB, 16 * MiB, 2 * MiB, 512 * KiB}) {

@@ -30,7 +30,13 @@ Driver const& driver() {
 
 }  // namespace
 
+ProcessMark const& started_in() {
+  static ProcessMark const mark;
+  return mark;
+}
+
 CUcontext primary_context(int ordinal) {
+  refuse_if_forked();
   CUdevice device = 0;
   CUcontext context = nullptr;
   // The two APIs number their errors alike.
@@ -39,8 +45,9 @@ CUcontext primary_context(int ordinal) {
   return context;
 }
 
-// These fail only while the driver shuts down, and then the calls in the scope say so.
-Current::Current(CUcontext context) noexcept {
+Current::Current(CUcontext context) {
+  refuse_if_forked();
+  // These fail only while the driver shuts down, and then the calls in the scope say so.
   driver().get_current(&previous_);
   changed_ = previous_ != context && driver().set_current(context) == CUDA_SUCCESS;
 }

@@ -21,6 +21,7 @@ int CudaDevice::attribute(cudaDeviceAttr which) const {
 }
 
 std::optional<std::string> CudaDevice::lacks(Feature feature) {
+  refuse_if_forked();
   auto const unless = [](bool present, char const* reason) {
     return present ? std::nullopt : std::optional<std::string>(reason);
   };
@@ -45,7 +46,7 @@ Buffer CudaDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
   void* address = nullptr;
   if (kind == MemoryKind::device) {
     check(cudaMalloc(&address, size), what);
-    return {{address, 0, size, kind}, own(address, cudaFree)};
+    return {{address, 0, size, kind, address_space()}, own(address, cudaFree)};
   }
   if (kind != MemoryKind::registered) {
     unsigned const combining = kind == MemoryKind::write_combined ? cudaHostAllocWriteCombined : 0;
@@ -69,6 +70,7 @@ std::unique_ptr<Queue> CudaDevice::create_queue(Timing timing) {
 }
 
 CudaKernel const& CudaDevice::kernel(std::string const& name) {
+  refuse_if_forked();
   std::scoped_lock const lock(mutex_);
   if (auto const found = kernels_.find(name); found != kernels_.end()) return found->second;
   CudaKernel kernel;
@@ -89,6 +91,7 @@ std::uint64_t CudaDevice::max_texture_elements() {
 }
 
 std::unique_ptr<Texture> CudaDevice::texture(View floats) {
+  if (floats.handle == nullptr || !is_device_memory(floats)) throw UsageError("a texture needs CUDA's device memory");
   Current const current(context());
   cudaResourceDesc resource{};
   resource.resType = cudaResourceTypeLinear;
@@ -102,6 +105,7 @@ std::unique_ptr<Texture> CudaDevice::texture(View floats) {
 }
 
 Peers CudaDevice::connect(Device& peer) {
+  refuse_if_forked();
   auto const open_way = [](CudaDevice& from, CudaDevice& to) {
     int possible = 0;
     check(cudaDeviceCanAccessPeer(&possible, from.ordinal_, to.ordinal_), "cudaDeviceCanAccessPeer");

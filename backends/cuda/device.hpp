@@ -35,6 +35,8 @@ class CudaDevice final : public Device {
   std::uint64_t max_texture_elements() override;
   Peers connect(Device& peer) override;
   Scope activate() override { return std::make_shared<Current>(context()); }
+  void const* address_space() override { return &started_in(); }
+  [[nodiscard]] bool kernels_take_host_addresses() const override { return true; }
 
   [[nodiscard]] int ordinal() const { return ordinal_; }
   CUcontext context();
@@ -46,6 +48,7 @@ class CudaDevice final : public Device {
   template <typename Handle>
   std::shared_ptr<Handle> own(Handle* handle, cudaError_t (*release)(Handle*)) {
     return {handle, [context = context(), release](Handle* owned) {
+              if (started_in().forked()) return;
               Current const current(context);
               release(owned);
             }};
@@ -66,6 +69,9 @@ class CudaDevice final : public Device {
   Buffer gate_flags_;
   std::uint64_t tickets_ = 0;
 };
+
+/// Asks the runtime, whatever the view says of itself.
+bool is_device_memory(View other);
 
 /// Throws UsageError for another backend's object.
 template <typename Own, typename Base>

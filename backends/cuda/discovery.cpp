@@ -77,6 +77,7 @@ DeviceInfo describe(int ordinal) {
 
 /// Throws NoDevice rather than return 0.
 int count_devices() {
+  if (started_in().forked()) throw NoDevice("CUDA was started before a fork, and can't be used in the child");
   int count = 0;
   auto const status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) cudaGetLastError();

@@ -20,7 +20,10 @@ std::unique_ptr<Queue> adopt(Device& device, cudaStream_t stream) {
 
 cudaStream_t stream(Queue const& queue) { return as<CudaQueue const>(queue).stream(); }
 
+bool is_device_memory(View other) { return view(pointer(other), other.size).kind == MemoryKind::device; }
+
 View view(void const* data, std::uint64_t size) {
+  refuse_if_forked();
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, data), "cudaPointerGetAttributes");
   auto const host_kind = attributes.type == cudaMemoryTypeHost ? MemoryKind::pinned : MemoryKind::pageable;
@@ -28,7 +31,7 @@ View view(void const* data, std::uint64_t size) {
   if (on_host) return host_view(data, size, host_kind);
   // As for an allocation of Ferry's own, the offset shows the alignment.
   auto const offset = reinterpret_cast<std::uintptr_t>(data) % 256;
-  return {const_cast<char*>(static_cast<char const*>(data)) - offset, offset, size, MemoryKind::device};
+  return {const_cast<char*>(static_cast<char const*>(data)) - offset, offset, size, MemoryKind::device, &started_in()};
 }
 
 }  // namespace ferry::cuda

@@ -15,25 +15,41 @@ cudaMemcpyKind direction(View source, View target) {
 
 }  // namespace
 
-void CudaMarker::wait() const { check(cudaEventSynchronize(event()), "cudaEventSynchronize"); }
+void CudaMarker::wait() const {
+  refuse_if_forked();
+  check(cudaEventSynchronize(event()), "cudaEventSynchronize");
+}
 
 bool CudaMarker::reached() const {
+  refuse_if_forked();
   auto const status = cudaEventQuery(event());
   if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
   return status == cudaSuccess;
 }
 
 Nanoseconds CudaMarker::since(Marker const& earlier) const {
+  refuse_if_forked();
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, as<CudaMarker const>(earlier).event(), event()), "cudaEventElapsedTime");
   return std::chrono::duration<double, std::milli>(milliseconds);
 }
 
 CudaQueue::CudaQueue(CudaDevice& device, std::shared_ptr<CUstream_st> stream, Timing timing)
-    : device_(device.shared_from_this(), &device),
+    : Queue(device.info().id, device.address_space()),
+      device_(device.shared_from_this(), &device),
       context_(device.context()),
       stream_(std::move(stream)),
       timing_(timing) {}
+
+/// A program's own Device may get its memory from CUDA.
+bool CudaQueue::reaches_foreign_memory(View view) const { return is_device_memory(view); }
+
+/// All of CUDA's memory lies in one range of addresses.
+View CudaQueue::within_allocation(View view) const {
+  view.offset = reinterpret_cast<std::uintptr_t>(pointer(view));
+  view.handle = nullptr;
+  return view;
+}
 
 void CudaQueue::submit_copy(View source, View target) {
   Current const current(context_);

@@ -30,6 +30,8 @@ class CudaQueue final : public Queue {
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
  private:
+  [[nodiscard]] bool reaches_foreign_memory(View view) const override;
+  [[nodiscard]] View within_allocation(View view) const override;
   void submit_copy(View source, View target) override;
   void submit_rect(View source, View target, Rect const& rect) override;
   void submit_fill(View target, std::byte value) override;

@@ -2,6 +2,8 @@
 
 #include <ferry/opencl.hpp>
 
+#include "process.hpp"
+
 namespace ferry::opencl {
 
 namespace compute = boost::compute;
@@ -9,6 +11,7 @@ namespace compute = boost::compute;
 /// Calls Boost.Compute, whose exceptions don't say what failed.
 template <typename Call>
 auto attempt(std::string_view operation, Call call) {
+  refuse_if_forked();
   try {
     return call();
   } catch (compute::opencl_error const& error) {

@@ -32,6 +32,7 @@ bool reads_float_images(compute::device const& device, compute::context const& c
 }  // namespace
 
 compute::context OpenclDevice::context() {
+  refuse_if_forked();
   std::scoped_lock const lock(mutex_);
   if (context_.get() == nullptr) context_ = attempt("clCreateContext", [&] { return compute::context(device_); });
   return context_;
@@ -53,22 +54,25 @@ HostBuffers& OpenclDevice::host_buffers() {
 }
 
 Buffer OpenclDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
+  refuse_if_forked();
   // A trial mapping throws where the runtime's own would fail.
   if (quirks_.aborts_without_memory && info_.kind == DeviceKind::cpu) map_pages(size + size / 64);
   if (kind != MemoryKind::device) return host_buffers().allocate(kind, size);
-  auto const buffer = std::make_shared<compute::buffer>(
+  auto const buffer = std::make_shared<Owned<compute::buffer>>(
       attempt("clCreateBuffer", [&] { return compute::buffer(context(), size, CL_MEM_READ_WRITE); }));
 
   // Runtimes allocate at first use. Filling makes them do it now, and on a CPU it touches every page.
   std::scoped_lock const lock(mutex_);
   if (own_queue_.get() == nullptr) own_queue_ = new_queue(Timing::off);
   OpenclQueue queue(*this, own_queue_);
-  queue.fill(view(*buffer), {});
+  auto const whole = view(*buffer);
+  queue.fill(whole, {});
   queue.finish();
-  return {view(*buffer), buffer};
+  return {whole, buffer};
 }
 
 Kernel const& OpenclDevice::kernel(std::string const& name) {
+  refuse_if_forked();
   std::scoped_lock const lock(mutex_);
   if (auto const found = kernels_.find(name); found != kernels_.end()) return found->second;
   if (program_.get() == nullptr) {
@@ -95,6 +99,7 @@ Kernel const& OpenclDevice::kernel(std::string const& name) {
 }
 
 std::optional<std::string> OpenclDevice::lacks(Feature feature) {
+  refuse_if_forked();
   std::scoped_lock const lock(mutex_);
   if (!lacking_.contains(feature)) lacking_[feature] = attempt("probing the device", [&] { return probe(feature); });
   return lacking_[feature];
@@ -150,6 +155,8 @@ std::uint64_t OpenclDevice::max_texture_elements() {
 
 std::unique_ptr<Texture> OpenclDevice::texture(View floats) {
   require(Feature::textures);
+  if (floats.on_host()) throw UsageError("a texture needs device memory");
+  make_queue()->check_view(floats);
   auto texture = std::make_unique<OpenclTexture>();
   // An image starts where its buffer does. Not every runtime takes a sub-buffer, so that is the last resort.
   bool const from_start = (floats.offset + floats.size) / sizeof(float) <= max_texture_elements();
@@ -166,7 +173,7 @@ std::unique_ptr<Texture> OpenclDevice::texture(View floats) {
                       " floats here, and this runtime can't lay one over part of a buffer; use fewer elements");
   }
   check(status, "clCreateImage");
-  texture->image = {image, clReleaseMemObject};
+  texture->image = compute::buffer(image, false);
   return texture;
 }
 

@@ -11,7 +11,7 @@
 namespace ferry::opencl {
 
 struct OpenclKernel final : Kernel {
-  compute::kernel handle;
+  Owned<compute::kernel> handle;
   std::uint64_t largest_block = 0;
   std::uint64_t most_shared_bytes = 0;
   /// Arguments are state of the kernel, so setting them and launching must be one step.
@@ -21,8 +21,8 @@ struct OpenclKernel final : Kernel {
 };
 
 struct OpenclTexture final : Texture {
-  compute::buffer floats;
-  std::shared_ptr<_cl_mem> image;
+  Owned<compute::buffer> floats;
+  Owned<compute::buffer> image;  ///< Boost.Compute has no class for an image over a buffer
   std::uint64_t first = 0;
 
   [[nodiscard]] std::uint64_t origin() const override { return first; }
@@ -40,6 +40,7 @@ class OpenclDevice final : public Device {
   std::unique_ptr<Texture> texture(View floats) override;
   std::uint64_t max_texture_elements() override;
   Peers connect(Device& peer) override;
+  void const* address_space() override { return context().get(); }
 
   [[nodiscard]] compute::device const& handle() const { return device_; }
   [[nodiscard]] Quirks const& quirks() const { return quirks_; }
@@ -58,9 +59,9 @@ class OpenclDevice final : public Device {
   Quirks quirks_;
 
   std::recursive_mutex mutex_;  ///< over all that follows
-  compute::context context_;
-  compute::command_queue own_queue_;
-  compute::program program_;
+  Owned<compute::context> context_;
+  Owned<compute::command_queue> own_queue_;
+  Owned<compute::program> program_;
   std::shared_ptr<HostBuffers> host_buffers_;
   std::map<std::string, OpenclKernel> kernels_;
   std::map<Feature, std::optional<std::string>> lacking_;

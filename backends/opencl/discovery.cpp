@@ -95,6 +95,7 @@ void add_devices(compute::platform const& platform, Discovery& found) {
 }  // namespace
 
 Discovery discover() {
+  if (started_in().forked()) return {.problems = {"OpenCL was started before a fork, and can't be used in the child"}};
   Discovery found;
   auto const noting_failure = [&](auto const& step) {
     try {

@@ -25,6 +25,7 @@ Buffer HostBuffers::allocate(MemoryKind kind, std::uint64_t size) {
   void* const address = map_whole(queue_, buffer, size, CL_TRUE);
 
   Scope owner(address, [self = shared_from_this(), pages](void* mapped) {
+    if (started_in().forked()) return;
     std::scoped_lock const lock(self->mutex_);
     auto const entry = self->by_address_.extract(mapped);
     clEnqueueUnmapMemObject(self->queue_, entry.mapped().get(), mapped, 0, nullptr, nullptr);

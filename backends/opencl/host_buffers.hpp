@@ -22,9 +22,9 @@ class HostBuffers : public std::enable_shared_from_this<HostBuffers> {
  private:
   compute::buffer find(View view);
 
-  compute::command_queue queue_;
+  Owned<compute::command_queue> queue_;
   std::mutex mutex_;
-  std::map<void*, compute::buffer> by_address_;
+  std::map<void*, Owned<compute::buffer>> by_address_;
 };
 
 }  // namespace ferry::opencl

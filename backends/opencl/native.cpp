@@ -46,7 +46,9 @@ compute::program build(Device& device, std::string const& source, std::string co
 }
 
 View view(compute::buffer const& buffer) {
-  return {buffer.get(), 0, attempt("clGetMemObjectInfo", [&] { return buffer.size(); }), MemoryKind::device};
+  return attempt("clGetMemObjectInfo", [&] {
+    return View{buffer.get(), 0, buffer.size(), MemoryKind::device, buffer.get_info<cl_context>(CL_MEM_CONTEXT)};
+  });
 }
 
 compute::buffer buffer(View view) {

@@ -10,9 +10,12 @@ namespace {
 
 class OpenclMarker final : public Marker {
  public:
-  explicit OpenclMarker(cl_event event) : event_(event, false) {}
+  explicit OpenclMarker(cl_event event) : event_(compute::event(event, false)) {}
 
-  void wait() const override { check(clWaitForEvents(1, &event_.get()), "clWaitForEvents"); }
+  void wait() const override {
+    refuse_if_forked();
+    check(clWaitForEvents(1, &event_.get()), "clWaitForEvents");
+  }
 
   [[nodiscard]] bool reached() const override {
     auto const status = attempt("clGetEventInfo", [&] { return event_.status(); });
@@ -29,13 +32,14 @@ class OpenclMarker final : public Marker {
  private:
   /// 0 where the runtime keeps none for markers, which makes a span that the runner refuses.
   [[nodiscard]] cl_ulong timestamp() const {
+    refuse_if_forked();
     cl_ulong time = 0;
     auto const status = clGetEventProfilingInfo(event_.get(), CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr);
     if (status != CL_PROFILING_INFO_NOT_AVAILABLE) check(status, "clGetEventProfilingInfo");
     return time;
   }
 
-  compute::event event_;
+  Owned<compute::event> event_;
 };
 
 using Triple = std::array<std::size_t, 3>;
@@ -44,17 +48,31 @@ Triple origin(View view, std::uint64_t pitch) { return {view.offset % pitch, vie
 
 }  // namespace
 
+View OpenclQueue::within_allocation(View view) const {
+  refuse_if_forked();
+  cl_mem parent = nullptr;
+  check(clGetMemObjectInfo(memory_of(view), CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, nullptr),
+        "clGetMemObjectInfo");
+  if (parent == nullptr) return view;
+
+  std::size_t start = 0;
+  check(clGetMemObjectInfo(memory_of(view), CL_MEM_OFFSET, sizeof start, &start, nullptr), "clGetMemObjectInfo");
+  view.handle = parent;
+  view.offset += start;
+  return view;
+}
+
 void OpenclQueue::submit_copy(View source, View target) {
   if (source.on_host()) {
-    check(clEnqueueWriteBuffer(queue_, memory_of(target), CL_FALSE, target.offset, target.size, source.data(), 0,
+    check(clEnqueueWriteBuffer(handle(), memory_of(target), CL_FALSE, target.offset, target.size, source.data(), 0,
                                nullptr, nullptr),
           "clEnqueueWriteBuffer");
   } else if (target.on_host()) {
-    check(clEnqueueReadBuffer(queue_, memory_of(source), CL_FALSE, source.offset, source.size, target.data(), 0,
+    check(clEnqueueReadBuffer(handle(), memory_of(source), CL_FALSE, source.offset, source.size, target.data(), 0,
                               nullptr, nullptr),
           "clEnqueueReadBuffer");
   } else {
-    check(clEnqueueCopyBuffer(queue_, memory_of(source), memory_of(target), source.offset, target.offset, source.size,
+    check(clEnqueueCopyBuffer(handle(), memory_of(source), memory_of(target), source.offset, target.offset, source.size,
                               0, nullptr, nullptr),
           "clEnqueueCopyBuffer");
   }
@@ -66,11 +84,11 @@ void OpenclQueue::submit_rect(View source, View target, Rect const& rect) {
   auto const from = origin(source, rect.source_pitch);
   auto const to = origin(target, rect.target_pitch);
   if (source.on_host()) {
-    check(clEnqueueWriteBufferRect(queue_, memory_of(target), CL_FALSE, to.data(), zero.data(), region.data(),
+    check(clEnqueueWriteBufferRect(handle(), memory_of(target), CL_FALSE, to.data(), zero.data(), region.data(),
                                    rect.target_pitch, 0, rect.source_pitch, 0, source.data(), 0, nullptr, nullptr),
           "clEnqueueWriteBufferRect");
   } else if (target.on_host()) {
-    check(clEnqueueReadBufferRect(queue_, memory_of(source), CL_FALSE, from.data(), zero.data(), region.data(),
+    check(clEnqueueReadBufferRect(handle(), memory_of(source), CL_FALSE, from.data(), zero.data(), region.data(),
                                   rect.source_pitch, 0, rect.target_pitch, 0, target.data(), 0, nullptr, nullptr),
           "clEnqueueReadBufferRect");
   } else if (source.handle == target.handle && rect.source_pitch != rect.target_pitch) {
@@ -80,7 +98,7 @@ void OpenclQueue::submit_rect(View source, View target, Rect const& rect) {
                   target.slice(row * rect.target_pitch, rect.row_bytes));
     }
   } else {
-    check(clEnqueueCopyBufferRect(queue_, memory_of(source), memory_of(target), from.data(), to.data(), region.data(),
+    check(clEnqueueCopyBufferRect(handle(), memory_of(source), memory_of(target), from.data(), to.data(), region.data(),
                                   rect.source_pitch, 0, rect.target_pitch, 0, 0, nullptr, nullptr),
           "clEnqueueCopyBufferRect");
   }
@@ -93,11 +111,12 @@ void OpenclQueue::submit_fill(View target, std::byte value) {
     return launch(kernel, {target.size / block / 16 + 1, block},
                   {target, target.size, std::to_integer<std::uint64_t>(value)});
   }
-  check(clEnqueueFillBuffer(queue_, memory_of(target), &value, 1, target.offset, target.size, 0, nullptr, nullptr),
+  check(clEnqueueFillBuffer(handle(), memory_of(target), &value, 1, target.offset, target.size, 0, nullptr, nullptr),
         "clEnqueueFillBuffer");
 }
 
 void OpenclQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) {
+  refuse_if_forked();
   auto const& own = as<OpenclKernel const>(kernel);
   if (grid.shared_bytes > own.most_shared_bytes) {
     throw Unsupported(fmt::format("{} bytes of local memory are above the limit of {}; use a smaller block",
@@ -105,12 +124,12 @@ void OpenclQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::spa
   }
   std::vector<View> lent;
   auto const take_back = [&] {
-    for (auto const view : std::exchange(lent, {})) device_->host_buffers().take_back(queue_, view);
+    for (auto const view : std::exchange(lent, {})) device_->host_buffers().take_back(handle(), view);
   };
   auto const memory = [&](View view) {
     if (!view.on_host()) return memory_of(view);
     device_->require(Feature::host_kernels);
-    auto* const buffer = device_->host_buffers().lend(queue_, view);
+    auto* const buffer = device_->host_buffers().lend(handle(), view);
     lent.push_back(view);
     return buffer;
   };
@@ -135,7 +154,7 @@ void OpenclQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::spa
     for (auto const& value : values) std::visit([&](auto const& each) { set(sizeof(cl_ulong), &each); }, value);
     if (grid.shared_bytes != 0) set(grid.shared_bytes, nullptr);
     std::size_t const threads = grid.groups * grid.block;
-    check(clEnqueueNDRangeKernel(queue_, own.handle, 1, nullptr, &threads, &grid.block, 0, nullptr, nullptr),
+    check(clEnqueueNDRangeKernel(handle(), own.handle, 1, nullptr, &threads, &grid.block, 0, nullptr, nullptr),
           "clEnqueueNDRangeKernel");
   } catch (Error const&) {
     take_back();
@@ -146,47 +165,51 @@ void OpenclQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::spa
 
 std::unique_ptr<Marker> OpenclQueue::mark() {
   cl_event event = nullptr;
-  check(clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &event), "clEnqueueMarkerWithWaitList");
+  check(clEnqueueMarkerWithWaitList(handle(), 0, nullptr, &event), "clEnqueueMarkerWithWaitList");
   auto marker = std::make_unique<OpenclMarker>(event);
-  check(clFlush(queue_), "clFlush");
+  check(clFlush(handle()), "clFlush");
   return marker;
 }
 
 void OpenclQueue::wait(Marker const& marker) {
-  check(clEnqueueBarrierWithWaitList(queue_, 1, as<OpenclMarker const>(marker).event(), nullptr),
+  check(clEnqueueBarrierWithWaitList(handle(), 1, as<OpenclMarker const>(marker).event(), nullptr),
         "clEnqueueBarrierWithWaitList");
 }
 
 void OpenclQueue::finish() {
   if (device_->quirks().finish_ignores_flushed_work) {
-    check(clEnqueueMarkerWithWaitList(queue_, 0, nullptr, nullptr), "clEnqueueMarkerWithWaitList");
+    check(clEnqueueMarkerWithWaitList(handle(), 0, nullptr, nullptr), "clEnqueueMarkerWithWaitList");
   }
-  check(clFinish(queue_), "clFinish");
+  check(clFinish(handle()), "clFinish");
   if (*deferred_ != CL_SUCCESS) check(deferred_->exchange(CL_SUCCESS), "ending a mapping or a gate");
 }
 
 Scope OpenclQueue::hold() {
   device_->require(Feature::gate);
-  auto const gate = attempt("clCreateUserEvent", [&] { return compute::user_event(device_->context()); });
+  Owned<compute::event> const gate =
+      attempt("clCreateUserEvent", [&] { return compute::user_event(device_->context()); });
   Scope opener(this, [gate, deferred = deferred_](void*) {
+    if (started_in().forked()) return;
     if (auto const status = clSetUserEventStatus(gate.get(), CL_COMPLETE)) {
       *deferred = status;
       clSetUserEventStatus(gate.get(), CL_COMPLETE);  // while it is shut, `finish` can't return to report that
     }
   });
-  check(clEnqueueBarrierWithWaitList(queue_, 1, &gate.get(), nullptr), "clEnqueueBarrierWithWaitList");
+  check(clEnqueueBarrierWithWaitList(handle(), 1, &gate.get(), nullptr), "clEnqueueBarrierWithWaitList");
   return opener;
 }
 
 Mapping OpenclQueue::map(View view, Access access) {
   if (view.on_host()) throw UsageError("only device memory can be mapped");
+  check_view(view);
   if (view.size == 0) return {};
   cl_int status = CL_SUCCESS;
   cl_map_flags const flags = access == Access::read ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
-  auto* const bytes = static_cast<std::byte*>(clEnqueueMapBuffer(queue_, memory_of(view), CL_TRUE, flags, view.offset,
+  auto* const bytes = static_cast<std::byte*>(clEnqueueMapBuffer(handle(), memory_of(view), CL_TRUE, flags, view.offset,
                                                                  view.size, 0, nullptr, nullptr, &status));
   check(status, "clEnqueueMapBuffer");
   return {{bytes, view.size}, Scope(bytes, [queue = queue_, view, deferred = deferred_](void* mapped) {
+            if (started_in().forked()) return;
             if (auto const error = clEnqueueUnmapMemObject(queue, memory_of(view), mapped, 0, nullptr, nullptr)) {
               *deferred = error;
             }

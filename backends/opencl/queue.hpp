@@ -10,7 +10,9 @@ namespace ferry::opencl {
 class OpenclQueue final : public Queue {
  public:
   OpenclQueue(OpenclDevice& device, compute::command_queue queue)
-      : device_(device.shared_from_this(), &device), queue_(std::move(queue)) {}
+      : Queue(device.info().id, device.address_space()),
+        device_(device.shared_from_this(), &device),
+        queue_(std::move(queue)) {}
 
   std::unique_ptr<Marker> mark() override;
   void wait(Marker const& marker) override;
@@ -18,16 +20,21 @@ class OpenclQueue final : public Queue {
   Scope hold() override;
   Mapping map(View view, Access access) override;
 
-  compute::command_queue& handle() { return queue_; }
+  compute::command_queue& handle() {
+    refuse_if_forked();
+    return queue_;
+  }
 
  private:
+  [[nodiscard]] bool reaches_foreign_memory(View /*view*/) const override { return false; }
+  [[nodiscard]] View within_allocation(View view) const override;
   void submit_copy(View source, View target) override;
   void submit_rect(View source, View target, Rect const& rect) override;
   void submit_fill(View target, std::byte value) override;
   void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) override;
 
   std::shared_ptr<OpenclDevice> device_;
-  compute::command_queue queue_;
+  Owned<compute::command_queue> queue_;  ///< use `handle`
   /// The first failure in a scope's end, which can't throw. `finish` reports it.
   std::shared_ptr<std::atomic<cl_int>> deferred_ = std::make_shared<std::atomic<cl_int>>(CL_SUCCESS);
 };

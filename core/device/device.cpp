@@ -39,8 +39,30 @@ Buffer Device::allocate(MemoryKind kind, std::uint64_t size) {
   if (on_host) {
     auto* const bytes = buffer.view().data();
     for (std::uint64_t i = 0, page = page_size(); i < size; i += page) bytes[i] = {};
+  } else if (buffer.view_.address_space == nullptr) {
+    // A program's own device gets this, so that a backend can tell its memory from the backend's own.
+    buffer.view_.address_space = this;
   }
   return buffer;
+}
+
+std::unique_ptr<Queue> Device::make_queue(Timing timing) {
+  auto queue = create_queue(timing);
+  if (!queue) return queue;
+  queue->device_id_ = info().id;
+  queue->made_by_ = this;
+  return queue;
+}
+
+void Device::check_queue(Queue const& queue) {
+  if (!queue.device_id_.empty() && queue.device_id_ != info().id) {
+    throw UsageError(fmt::format("the queue belongs to {}, not to {}", queue.device_id_, info().id));
+  }
+  if (queue.address_space_ == nullptr) return;
+  auto const* const own = address_space();
+  if (own != nullptr && own != queue.address_space_) {
+    throw UsageError(fmt::format("the queue belongs to another context of {}; open the device once", info().id));
+  }
 }
 
 std::unique_ptr<Texture> Device::texture(View /*floats*/) { throw Unsupported("this device has no textures"); }

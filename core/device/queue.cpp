@@ -3,49 +3,62 @@
 #include <ferry/error.hpp>
 #include <ferry/queue.hpp>
 
-#include "device/copy_rules.hpp"
-
 namespace ferry {
-namespace {
 
-void require_apart(View source, View target) {
-  if (source.handle == target.handle && source.offset < target.offset + target.size &&
-      target.offset < source.offset + source.size) {
-    throw UsageError("the source and the target of a copy overlap");
+void Queue::check_view(View view) const {
+  if (view.size == 0) return;
+  if (view.handle == nullptr) throw UsageError(fmt::format("a view of {} bytes points to nothing", view.size));
+  if (view.offset + view.size < view.offset) throw UsageError("a view's offset and size overflow 64 bits");
+
+  auto const* const space = view.address_space;
+  bool const foreign = !view.on_host() && space != nullptr && space != address_space_ && space != made_by_;
+  if (foreign && !reaches_foreign_memory(view)) {
+    throw UsageError(fmt::format("a queue of {} was handed memory of another backend or context", device_id_));
   }
 }
 
-}  // namespace
-
-void require_device_end(View source, View target) {
+void Queue::check_ends(View source, View target) const {
   if (source.on_host() && target.on_host()) throw UsageError("one end of a copy must be device memory");
+  check_view(source);
+  check_view(target);
 }
 
-void require_copyable(View source, View target) {
-  require_device_end(source, target);
+void Queue::check_apart(View source, View target) const {
+  if (source.size == 0) return;
+  if (source.handle != target.handle && !source.on_host() && !target.on_host()) {
+    source = within_allocation(source);
+    target = within_allocation(target);
+  }
+  bool const overlap = source.offset < target.offset + target.size && target.offset < source.offset + source.size;
+  if (source.handle == target.handle && overlap) throw UsageError("the source and the target of a copy overlap");
+}
+
+void Queue::check_copy(View source, View target) const {
+  check_ends(source, target);
   if (source.size != target.size) {
     throw UsageError(
         fmt::format("can't copy {} bytes into a view of {} bytes; slice the larger one", source.size, target.size));
   }
-  require_apart(source, target);
+  check_apart(source, target);
 }
 
 void Queue::copy(View source, View target) {
-  require_copyable(source, target);
+  check_copy(source, target);
   // Some OpenCL runtimes take a copy of no bytes for an error.
   if (source.size != 0) submit_copy(source, target);
 }
 
 void Queue::copy(View source, View target, Rect const& rect) {
-  require_device_end(source, target);
+  check_ends(source, target);
   source = source.slice(0, rect.source_extent());
   target = target.slice(0, rect.target_extent());
-  require_apart(source, target);
+  check_apart(source, target);
   if (source.size != 0) submit_rect(source, target, rect);
 }
 
 void Queue::fill(View target, std::byte value) {
   if (target.on_host()) throw UsageError("a queue fills only device memory");
+  check_view(target);
   if (target.size != 0) submit_fill(target, value);
 }
 
@@ -58,6 +71,11 @@ void Queue::launch(Kernel const& kernel, Grid const& grid, std::initializer_list
   constexpr std::uint64_t max_groups = 0x7FFF'FFFF;
   if (grid.groups > max_groups) {
     throw Unsupported(fmt::format("{} groups are above the limit of {}; use a larger block", grid.groups, max_groups));
+  }
+  for (auto const& argument : arguments) {
+    if (auto const* view = std::get_if<View>(&argument)) check_view(*view);
+    auto const* const texture = std::get_if<Texture const*>(&argument);
+    if (texture != nullptr && *texture == nullptr) throw UsageError("a kernel was handed a null texture");
   }
   if (grid.groups != 0) submit_launch(kernel, grid, arguments);
 }

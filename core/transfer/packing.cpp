@@ -3,55 +3,89 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/quantity.hpp"
 #include "base/streaming.hpp"
 
-namespace ferry::packing {
+namespace ferry {
 namespace {
 
-/// Moves the front of `staged`, at most `size` bytes, and returns the rest.
-std::span<std::byte> exchange(std::byte* host, std::span<std::byte> staged, std::uint64_t size, Direction direction) {
-  size = std::min<std::uint64_t>(size, staged.size());
-  direction == Direction::upload ? std::memcpy(staged.data(), host, size) : std::memcpy(host, staged.data(), size);
-  return staged.subspan(size);
+using Move = void(std::byte* host, std::byte* slot, std::size_t size);
+
+void into_slot(std::byte* host, std::byte* slot, std::size_t size) { std::memcpy(slot, host, size); }
+void out_of_slot(std::byte* host, std::byte* slot, std::size_t size) { std::memcpy(host, slot, size); }
+
+template <Move move>
+HostCopy each_row(View host, std::uint64_t row_bytes, std::uint64_t pitch) {
+  return [=, start = host.data()](Share const& share) {
+    auto row = share.position / row_bytes * pitch;
+    auto skipped = share.position % row_bytes;
+    for (auto slot = share.slot; !slot.empty(); row += pitch) {
+      // Narrow rows are all cache misses, at a stride that the CPU doesn't follow from page to page.
+      __builtin_prefetch(start + std::min(row + 32 * pitch, host.size - 1));
+      auto const size = std::min(row_bytes - skipped, slot.size());
+      move(start + row + skipped, slot.data(), size);
+      slot = slot.subspan(size);
+      skipped = 0;
+    }
+  };
+}
+
+/// Inlined by force, since GCC drops a call to a function that only prefetches.
+[[gnu::always_inline]] inline void prefetch_start(std::byte const* host, PackedPiece const& piece) {
+  for (std::uint64_t i = 0; i < std::min(piece.size, KiB); i += 64) __builtin_prefetch(host + piece.in_host + i, 0, 2);
+}
+
+template <Move move>
+HostCopy each_piece(View host, std::span<PackedPiece const> pieces) {
+  return [=, start = host.data()](Share const& share) {
+    auto piece = std::ranges::upper_bound(pieces, share.position, {}, &PackedPiece::in_packed) - 1;
+    auto skipped = share.position - piece->in_packed;
+    for (auto slot = share.slot; !slot.empty(); ++piece) {
+      if (pieces.end() - piece > 2) prefetch_start(start, piece[2]);
+      auto const size = std::min(piece->size - skipped, slot.size());
+      move(start + piece->in_host + skipped, slot.data(), size);
+      slot = slot.subspan(size);
+      skipped = 0;
+    }
+  };
 }
 
 }  // namespace
 
-HostSide whole(View host, Direction direction, bool streaming) {
-  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged, bool soon) {
-    if (direction == Direction::upload ? !soon : !streaming) {
-      exchange(start + position, staged, staged.size(), direction);
-    } else if (direction == Direction::upload) {
-      streaming_copy(staged.data(), start + position, staged.size());
+HostCopy gather_whole(View host) {
+  return [start = host.data()](Share const& share) {
+    if (share.read_soon) {
+      streaming_copy(share.slot.data(), start + share.position, share.slot.size());
     } else {
-      streaming_copy(start + position, staged.data(), staged.size());
+      std::memcpy(share.slot.data(), start + share.position, share.slot.size());
     }
   };
 }
 
-HostSide rows(View host, Direction direction, std::uint64_t row_bytes, std::uint64_t pitch) {
-  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged, bool /*soon*/) {
-    auto at = position / row_bytes * pitch;
-    for (auto skip = position % row_bytes; !staged.empty(); skip = 0, at += pitch) {
-      // Narrow rows are all cache misses, at a stride that the CPU doesn't follow from page to page.
-      __builtin_prefetch(start + std::min(at + 32 * pitch, host.size - 1));
-      staged = exchange(start + at + skip, staged, row_bytes - skip, direction);
-    }
+HostCopy scatter_whole(View host) {
+  return [start = host.data()](Share const& share) {
+    std::memcpy(start + share.position, share.slot.data(), share.slot.size());
   };
 }
 
-HostSide pieces(View host, Direction direction, std::span<Piece const> layout) {
-  return [=, start = host.data()](std::uint64_t position, std::span<std::byte> staged, bool /*soon*/) {
-    auto piece = std::ranges::upper_bound(layout, position, {}, &Piece::target) - 1;
-    for (auto skip = position - piece->target; !staged.empty(); skip = 0, ++piece) {
-      if (layout.end() - piece > 2) {
-        for (std::uint64_t i = 0; i < std::min(piece[2].size, KiB); i += 64) {
-          __builtin_prefetch(start + piece[2].source + i, 0, 2);
-        }
-      }
-      staged = exchange(start + piece->source + skip, staged, piece->size - skip, direction);
-    }
+HostCopy scatter_whole_past_cache(View host) {
+  return [start = host.data()](Share const& share) {
+    streaming_copy(start + share.position, share.slot.data(), share.slot.size());
   };
 }
 
-}  // namespace ferry::packing
+HostCopy gather_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch) {
+  return each_row<into_slot>(host, row_bytes, pitch);
+}
+
+HostCopy scatter_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch) {
+  return each_row<out_of_slot>(host, row_bytes, pitch);
+}
+
+HostCopy gather_pieces(View host, std::span<PackedPiece const> pieces) { return each_piece<into_slot>(host, pieces); }
+
+HostCopy scatter_pieces(View host, std::span<PackedPiece const> pieces) {
+  return each_piece<out_of_slot>(host, pieces);
+}
+
+}  // namespace ferry

@@ -1,14 +1,42 @@
 #pragma once
 
-#include "transfer/pipeline.hpp"
+#include <functional>
+#include <span>
 
-/// The host's side of a pipeline, for each shape that the caller's memory can have.
-namespace ferry::packing {
+#include <ferry/buffer.hpp>
 
-/// `streaming` is for a download too large to stay in the cache.
-HostSide whole(View host, Direction direction, bool streaming);
-HostSide rows(View host, Direction direction, std::uint64_t row_bytes, std::uint64_t pitch);
-/// Each piece leads from its `source` in `host` to its `target` in the packed bytes. The targets ascend without gaps.
-HostSide pieces(View host, Direction direction, std::span<Piece const> layout);
+namespace ferry {
 
-}  // namespace ferry::packing
+/// A part of the packed data, on its way through the ring.
+struct Share {
+  std::uint64_t position;  ///< in the packed data
+  std::span<std::byte> slot;
+  /// In an upload: the link will read the slot before it could leave this core's cache, which slows it by half.
+  bool read_soon;
+};
+
+/// Fills a share's slot from the caller's memory (gathers), or empties it there (scatters). Threads call it at once.
+using HostCopy = std::function<void(Share const&)>;
+
+/// A piece of the caller's memory, and its place in the packed data. In a list the places ascend without gaps.
+struct PackedPiece {
+  std::uint64_t in_host;
+  std::uint64_t in_packed;
+  std::uint64_t size;
+};
+
+HostCopy gather_whole(View host);
+HostCopy scatter_whole(View host);
+/// For data that is too large to stay in the CPU's cache.
+HostCopy scatter_whole_past_cache(View host);
+
+HostCopy gather_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch);
+HostCopy scatter_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch);
+
+HostCopy gather_pieces(View host, std::span<PackedPiece const> pieces);
+HostCopy scatter_pieces(View host, std::span<PackedPiece const> pieces);
+
+/// The effort of packing `bytes` that lie in `parts` places. A cache miss costs about as much as copying 128 bytes.
+constexpr std::uint64_t packing_effort(std::uint64_t bytes, std::uint64_t parts) { return bytes + parts * 128; }
+
+}  // namespace ferry

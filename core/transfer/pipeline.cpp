@@ -1,110 +1,119 @@
 #include "transfer/pipeline.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <deque>
 
-#include "base/arithmetic.hpp"
 #include "base/spin.hpp"
+#include "transfer/shares.hpp"
 
 namespace ferry {
 namespace {
 
-/// One call on the link and two behind it, so that it stays busy while the leader copies a share.
-constexpr std::size_t most_flights = 3;
+/// The chunks that have gone to the driver. All numbers count shares.
+class Chunks {
+ public:
+  explicit Chunks(Queue& queue) : queue_(queue) {}
+
+  [[nodiscard]] std::uint64_t sent() const { return sent_; }
+  [[nodiscard]] std::uint64_t arrived() const { return arrived_; }
+  [[nodiscard]] bool link_is_idle() const { return in_flight_.empty(); }
+  /// One chunk on the link and two behind it keep it busy while this thread copies a share.
+  [[nodiscard]] bool link_is_full() const { return in_flight_.size() >= 3; }
+
+  void send(View source, View target, std::uint64_t shares) {
+    queue_.copy(source, target);
+    sent_ += shares;
+    in_flight_.push_back({queue_.mark(), sent_});
+  }
+
+  /// Whether more have arrived.
+  bool poll() {
+    auto const before = arrived_;
+    while (!in_flight_.empty() && in_flight_.front().marker->reached()) {
+      arrived_ = in_flight_.front().end;
+      in_flight_.pop_front();
+    }
+    return arrived_ != before;
+  }
+
+ private:
+  struct Chunk {
+    std::unique_ptr<Marker> marker;
+    std::uint64_t end;
+  };
+
+  Queue& queue_;
+  std::uint64_t sent_ = 0;
+  std::uint64_t arrived_ = 0;
+  std::deque<Chunk> in_flight_;
+};
+
+/// The most shares in the next chunk, which can't wrap around the ring.
+std::uint64_t room_for_chunk(Shares const& shares, Chunks const& chunks) {
+  if (chunks.link_is_full()) return 0;
+  auto const to_end_of_ring = shares.slots() - chunks.sent() % shares.slots();
+  auto const unsent = shares.count() - chunks.sent();
+  return std::min({shares.longest_chunk(), to_end_of_ring, unsent});
+}
+
+/// Whether it sent a chunk.
+bool send_up(Shares& shares, Chunks& chunks, View target) {
+  auto const room = room_for_chunk(shares, chunks);
+  auto const ready = std::min(shares.copied() - chunks.sent(), room);
+  // A call has a fixed cost. An idle link takes anything, and a busy one waits for a chunk that is worth that cost.
+  bool const worth_a_call = chunks.link_is_idle() || ready == room || ready >= shares.longest_chunk() / 4;
+  if (ready == 0 || !worth_a_call) return false;
+
+  auto const first = chunks.sent();
+  chunks.send(shares.in_ring(first, ready), shares.part_of(target, first, ready), ready);
+  return true;
+}
+
+/// Whether it sent a chunk.
+bool send_down(Shares& shares, Chunks& chunks, View source) {
+  auto const first = chunks.sent();
+  // The threads can't start before the first chunk arrives, and the link is idle after the last: keep both short.
+  auto const tapered = std::min(first, (shares.count() - first) / 3);
+  auto const shortest = std::max<std::uint64_t>(1, shares.longest_chunk() / 8);
+  auto const wanted = std::min(std::max(tapered, shortest), room_for_chunk(shares, chunks));
+  bool const slots_are_free = first + wanted <= shares.copied() + shares.slots();
+  if (wanted == 0 || !slots_are_free) return false;
+
+  chunks.send(shares.part_of(source, first, wanted), shares.in_ring(first, wanted), wanted);
+  return true;
+}
 
 }  // namespace
 
-Pipeline::Pipeline(Tuning const& tuning, View ring, Queue& queue, View device, Direction direction,
-                   HostSide const& host)
-    : tuning_(tuning),
-      ring_(ring),
-      queue_(queue),
-      device_(device),
-      upload_(direction == Direction::upload),
-      host_(host) {}
+void Pipeline::upload(HostCopy const& gather, View target) const {
+  Shares shares(tuning, ring, target.size, effort, gather);
+  Chunks chunks(queue);
+  shares.allow_below(shares.slots());
 
-void Pipeline::run(Workers& workers, std::uint64_t effort) {
-  auto const threads = std::clamp<std::uint64_t>(effort / tuning_.bytes_per_thread, 1, tuning_.threads);
-  // Several shares a thread, so that one that wakes late or runs slowly holds nobody up.
-  share_bytes_ = std::min(std::bit_floor(std::max(device_.size / threads / 8, 16 * KiB)), tuning_.share_bytes);
-  total_ = divide_up(device_.size, share_bytes_);
-  slots_ = std::min(ring_.size / share_bytes_, total_);
-  cached_ = tuning_.cached_bytes / share_bytes_;
-  finished_ = std::vector<std::atomic<std::uint64_t>>(slots_);
-  if (upload_) {
-    open_ = slots_;
-  } else {
-    // The link works while the threads wake.
-    while (send()) {
-    }
-  }
-  workers.run(static_cast<unsigned>(threads), [this](unsigned index) {
-    try {
-      index == 0 ? lead() : help();
-    } catch (...) {
-      failed_ = true;
-      throw;
+  shares.copy_on_threads(workers, [&] {
+    for (Spin spin; chunks.sent() < shares.count() && !shares.failed();) {
+      // A share that has arrived frees its slot for the share one lap later.
+      if (chunks.poll()) shares.allow_below(chunks.arrived() + shares.slots());
+      bool const busy = send_up(shares, chunks, target) || shares.copy_next();
+      if (!busy) spin.pause();
     }
   });
 }
 
-void Pipeline::help() {
-  for (Spin spin; claimed_ < total_ && !failed_;) {
-    if (!copy_share()) spin.pause();
+void Pipeline::download(View source, HostCopy const& scatter) const {
+  Shares shares(tuning, ring, source.size, effort, scatter);
+  Chunks chunks(queue);
+  // The link works while the threads wake.
+  while (send_down(shares, chunks, source)) {
   }
-}
 
-void Pipeline::lead() {
-  for (Spin spin; (upload_ ? sent_ : copied_) < total_ && !failed_;) {
-    while (copied_ < total_ && finished_[copied_ % slots_] > copied_) ++copied_;
-    while (!flights_.empty() && flights_.front().landed->reached()) {
-      open_ = std::min(total_, flights_.front().end + (upload_ ? slots_ : 0));
-      flights_.pop_front();
+  shares.copy_on_threads(workers, [&] {
+    for (Spin spin; shares.copied() < shares.count() && !shares.failed();) {
+      if (chunks.poll()) shares.allow_below(chunks.arrived());
+      bool const busy = send_down(shares, chunks, source) || shares.copy_next();
+      if (!busy) spin.pause();
     }
-    if (!send() && !copy_share()) spin.pause();
-  }
-}
-
-bool Pipeline::copy_share() {
-  auto share = claimed_.load();
-  do {
-    if (share >= open_) return false;
-  } while (!claimed_.compare_exchange_weak(share, share + 1));
-  auto const position = share * share_bytes_;
-  // The link has reached the share one lap behind the last that is open.
-  bool const soon = share + slots_ < open_ + cached_ || share + cached_ >= total_;
-  host_(position, {ring_.data() + share % slots_ * share_bytes_, std::min(share_bytes_, device_.size - position)},
-        soon);
-  finished_[share % slots_] = share + 1;
-  return true;
-}
-
-/// 0 if it is better to wait.
-std::uint64_t Pipeline::next_chunk() const {
-  auto const longest = std::max<std::uint64_t>(1, tuning_.chunk_bytes / share_bytes_);
-  auto const before_wrap = std::min({longest, slots_ - sent_ % slots_, total_ - sent_});
-  if (upload_) {
-    // A call has a fixed cost. An idle link takes anything, and a busy one waits for a chunk worth that cost.
-    auto const ready = std::min(copied_ - sent_, before_wrap);
-    return flights_.empty() || ready == before_wrap || ready >= longest / 4 ? ready : 0;
-  }
-  // The threads can't start before the first chunk lands, and the link is idle after the last: keep both short.
-  auto const shortest = std::max<std::uint64_t>(1, longest / 8);
-  auto const wanted = std::min(std::max(std::min(sent_, (total_ - sent_) / 3), shortest), before_wrap);
-  return sent_ + wanted <= copied_ + slots_ ? wanted : 0;
-}
-
-bool Pipeline::send() {
-  auto const shares = sent_ < total_ && flights_.size() < most_flights ? next_chunk() : 0;
-  if (shares == 0) return false;
-  auto const position = sent_ * share_bytes_;
-  auto const size = std::min(shares * share_bytes_, device_.size - position);
-  auto const staged = ring_.slice(sent_ % slots_ * share_bytes_, size);
-  auto const remote = device_.slice(position, size);
-  upload_ ? queue_.copy(staged, remote) : queue_.copy(remote, staged);
-  sent_ += shares;
-  flights_.push_back({queue_.mark(), sent_});
-  return true;
+  });
 }
 
 }  // namespace ferry

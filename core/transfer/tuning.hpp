@@ -35,9 +35,10 @@ struct Tuning {
   std::uint64_t narrow_row_bytes = 32;
   /// Above this, pinned pieces are best left to the copy engine.
   std::uint64_t small_piece_bytes = 64 * KiB;
+  /// Whether kernels may work on the caller's pinned memory.
   bool kernels_on_host = true;
 };
 
-Tuning tuning_for(DeviceInfo const& device, TransferOptions const& options);
+Tuning tuning_for(Device const& device, TransferOptions const& options);
 
 }  // namespace ferry

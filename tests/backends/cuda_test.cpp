@@ -38,6 +38,26 @@ TEST_F(Cuda, TransfersOnTheCallersStreamAndMemory) {
   cudaFree(remote);
 }
 
+TEST_F(Cuda, SeesThatTwoAdoptedPointersOverlap) {
+  constexpr std::size_t size = 8'000'000;
+  auto const buffer = device->allocate(MemoryKind::device, 2 * size + 1);
+  auto const* const start = cuda::pointer<char>(buffer.view());
+  auto const queue = device->make_queue();
+  auto const source = cuda::view(start, size);
+  EXPECT_THAT([&] { queue->copy(source, cuda::view(start + size - 1, size)); }, Refuses("overlap"));
+  EXPECT_THAT([&] { Transfer(device).copy(*queue, source, cuda::view(start + 1001, size)); }, Refuses("overlap"));
+  EXPECT_NO_THROW(queue->copy(source, cuda::view(start + size, size)));
+  queue->finish();
+}
+
+TEST_F(Cuda, ADeviceThatIsOpenedTwiceIsOne) {
+  auto const buffer = cuda::device(0)->allocate(MemoryKind::device, 4);
+  auto const queue = cuda::device(0)->make_queue();
+  std::array<char, 4> const data{};
+  EXPECT_NO_THROW(Transfer(device).copy(*queue, host_view(data), buffer.view()));
+  queue->finish();
+}
+
 TEST_F(Cuda, TellsPinnedMemoryFromPageable) {
   auto const pinned = device->allocate(MemoryKind::pinned, 16);
   EXPECT_EQ(cuda::view(pinned.view().data(), 16).kind, MemoryKind::pinned);
@@ -71,7 +91,7 @@ TEST_F(CudaDeathTest, AfterAKernelFaultsNoLaterCaseHasAFigure) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   auto group = suites::everything();
   auto const stray = [](Trial& trial) {
-    View const nowhere{.size = 16, .kind = MemoryKind::device};
+    View const nowhere{reinterpret_cast<void*>(256), 0, 16, MemoryKind::device};  // NOLINT(performance-no-int-to-ptr)
     trial.measure({}, [&](Queue& queue) {
       queue.launch(trial.device().kernel("copy_bytes"), {}, {nowhere, nowhere, nowhere.size});
     });

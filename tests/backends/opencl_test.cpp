@@ -41,6 +41,23 @@ TEST_F(Opencl, RefusesAQueueOfAnotherContext) {
   EXPECT_THAT([&] { opencl::adopt(*listed, native); }, Refuses("another device or context"));
 }
 
+TEST_F(Opencl, RefusesMemoryAndQueuesOfAnotherContextOfTheDevice) {
+  compute::buffer const buffer(context, 4);
+  std::array<char, 4> const data{};
+  auto const queue = listed->make_queue();
+  EXPECT_THAT([&] { queue->copy(host_view(data), opencl::view(buffer)); }, Refuses("another backend or context"));
+  EXPECT_THAT([&] { Transfer(opencl::device(native)).copy(*queue, host_view(data), opencl::view(buffer)); },
+              Refuses("another context"));
+}
+
+TEST_F(Opencl, SeesThatSubBuffersOverlap) {
+  auto const buffer = listed->allocate(MemoryKind::device, 16384);
+  auto const queue = listed->make_queue();
+  auto const part = opencl::buffer(buffer.view().slice(4096, 8192));
+  EXPECT_THAT([&] { queue->copy(opencl::view(part), buffer.view().slice(8192, 8192)); }, Refuses("overlap"));
+  EXPECT_NO_THROW(queue->check_copy(opencl::view(part).slice(0, 4096), buffer.view().slice(0, 4096)));
+}
+
 TEST_F(Opencl, AKernelThatDoesNotCompileGivesTheCompilersWords) {
   EXPECT_THAT([&] { opencl::build(*listed, "kernel void k(global int* out) { *out = VALUE; }", "-DVALUE=nonesuch"); },
               Refuses<Error>("nonesuch"));

@@ -1,33 +1,15 @@
+// Whatever the route, the data is that of a plain copy.
+
 #include <random>
 #include <thread>
 
 #include "support/every_device.hpp"
-#include "support/fake_device.hpp"
-#include "transfer/engine.hpp"
+#include "transfer/eager.hpp"
 
 namespace ferry::test {
 namespace {
 
 using enum MemoryKind;
-
-/// Takes every way from the first byte on, with stores so small that short copies wrap and need several rounds.
-Tuning eager(bool streaming = false) {
-  return {.threads = 3,
-          .ring_bytes = 128 * KiB,
-          .share_bytes = 16 * KiB,
-          .chunk_bytes = 32 * KiB,
-          .bytes_per_thread = 1,
-          .cached_bytes = streaming ? 48 * KiB : 0,
-          .packed_bytes = 150 * KiB,
-          .table_pieces = 40,
-          .staged_from = 0,
-          .stream_downloads_from = streaming ? 0 : Tuning::never,
-          .split_from = 0,
-          .realign_from = 0,
-          .pieces_from = 0,
-          .rows_from = 0,
-          .kernels_on_host = streaming};
-}
 
 class Transfers : public OnDevice {
  protected:
@@ -39,8 +21,8 @@ class Transfers : public OnDevice {
   /// Compares random copies between each pair of kinds with a plain one on the host. Returns the routes taken.
   std::set<Route> compare(int cases, Copy const& copy) {
     std::set<Route> routes;
-    for (bool const streaming : {false, true}) {
-      Transfer::Engine engine(device, eager(streaming));
+    for (bool const other_ways : {false, true}) {
+      Transfer::Engine engine(device, eager(other_ways));
       auto const far = MemoryKind::device;
       for (auto const& kinds : {std::pair(pageable, far), {far, pageable}, {pinned, far}, {far, pinned}, {far, far}}) {
         auto const source = filled(kinds.first, room, random());
@@ -61,6 +43,7 @@ class Transfers : public OnDevice {
   std::mt19937_64 random{7};
 };
 ON_EVERY_DEVICE(Transfers);
+ON_THE_FAKE(Transfers);
 
 TEST_P(Transfers, WholeCopiesMatchAtAnySizeAndOffset) {
   auto const routes = compare(12, [&](Transfer::Engine& engine, View source, View target, std::vector<Piece>& moved) {
@@ -99,15 +82,6 @@ TEST_P(Transfers, RectanglesMatch) {
   EXPECT_THAT(routes, UnorderedElementsAre(Route::packed, Route::plain));
 }
 
-TEST_P(Transfers, AnUploadFollowsQueuedWorkThatWritesItsSource) {
-  auto const first = filled(MemoryKind::device, room, 1);
-  auto const host = filled(pageable, room, 2);
-  auto const last = filled(MemoryKind::device, room, 3);
-  queue->copy(first.view(), host.view());
-  EXPECT_EQ(Transfer::Engine(device, eager()).copy(*queue, host.view(), last.view()), Route::staged);
-  EXPECT_TRUE(read(last.view()) == read(first.view()));
-}
-
 TEST_P(Transfers, ThreadsMayShareOne) {
   Transfer::Engine engine(device, eager());
   auto const source = filled(pageable, room, 1);
@@ -124,69 +98,6 @@ TEST_P(Transfers, ThreadsMayShareOne) {
     }
   }
   for (auto const& target : targets) EXPECT_TRUE(read(target.view()) == read(source.view()));
-}
-
-class FakeTransfer : public Test {
- protected:
-  std::shared_ptr<FakeDevice> device = std::make_shared<FakeDevice>();
-  std::unique_ptr<Queue> queue = device->make_queue();
-  std::vector<char> data = std::vector<char>(8 * MiB, 5);
-  Buffer remote = device->allocate(MemoryKind::device, data.size());
-};
-
-TEST_F(FakeTransfer, FallsBackWhenPinnedMemoryRunsOut) {
-  device->exhausted = {pinned};
-  EXPECT_EQ(Transfer::Engine(device, eager()).copy(*queue, host_view(data), remote.view()), Route::fallback);
-  EXPECT_EQ(static_cast<char*>(remote.view().handle)[data.size() - 1], 5);
-}
-
-TEST_F(FakeTransfer, AnErrorMidwayReachesTheCallerAndTheNextCopyWorks) {
-  Transfer::Engine engine(device, eager());
-  for (bool const upload : {true, false}) {
-    auto const copy = [&] {
-      engine.copy(*queue, upload ? host_view(data) : remote.view(), upload ? remote.view() : host_view(data));
-    };
-    device->tamper = [calls = 0](View&, View&) mutable {
-      if (++calls == 9) throw DriverError("copy", 1, "injected");
-    };
-    EXPECT_THAT(copy, Refuses<DriverError>("injected"));
-    copy();
-  }
-  EXPECT_EQ(std::ranges::count(data, 5), data.size());
-}
-
-TEST_F(FakeTransfer, AnErrorInAWorkerReachesTheCaller) {
-  auto const tuning = eager();
-  auto const ring = device->allocate(pinned, tuning.ring_bytes);
-  std::atomic<bool> thrown = false;
-  HostSide const host = [&, caller = std::this_thread::get_id()](std::uint64_t, std::span<std::byte>, bool) {
-    if (std::this_thread::get_id() == caller) return thrown.wait(false);
-    thrown = true;
-    thrown.notify_all();
-    throw Error("in a worker");
-  };
-  Workers workers;
-  Pipeline pipeline(tuning, ring.view(), *queue, remote.view(), Direction::upload, host);
-  EXPECT_THAT([&] { pipeline.run(workers, GiB); }, Refuses<Error>("in a worker"));
-}
-
-TEST_F(FakeTransfer, UsesThePlainCallForSmallSizesAndOnACpu) {
-  EXPECT_EQ(Transfer(device).copy(*queue, host_view(data).slice(0, 4096), remote.view().slice(0, 4096)), Route::plain);
-  device->facts.kind = DeviceKind::cpu;
-  EXPECT_EQ(Transfer(device).copy(*queue, host_view(data), remote.view()), Route::plain);
-  EXPECT_EQ(device->host_bytes, 0);
-}
-
-TEST_F(FakeTransfer, PinsAtMost64MiBOnce) {
-  Transfer::Engine engine(device, {.threads = 2});
-  for (int i = 0; i < 2; ++i) EXPECT_EQ(engine.copy(*queue, host_view(data), remote.view()), Route::staged);
-  EXPECT_THAT(device->host_bytes.load(), AllOf(Gt(0), Le(64 * MiB)));
-}
-
-TEST_F(FakeTransfer, RefusesABadPieceBeforeCopyingAny) {
-  std::vector<Piece> const pieces{{0, 0, 1}, {0, data.size(), 1}};
-  EXPECT_THAT([&] { Transfer(device).copy(*queue, host_view(data), remote.view(), pieces); }, Refuses("outside"));
-  EXPECT_EQ(static_cast<char*>(remote.view().handle)[0], 0);
 }
 
 }  // namespace

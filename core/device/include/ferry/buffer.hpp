@@ -27,11 +27,13 @@ struct View {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
   MemoryKind kind = MemoryKind::pageable;
+  /// Of device memory: where the handle means something, as Device::address_space gives it. Null is taken on trust.
+  void const* address_space = nullptr;
 
   /// Throws UsageError unless the range lies inside this view.
   [[nodiscard]] View slice(std::uint64_t start, std::uint64_t length) const {
     if (start > size || length > size - start) refuse_slice(start, length);
-    return {handle, offset + start, length, kind};
+    return {handle, offset + start, length, kind, address_space};
   }
 
   [[nodiscard]] bool on_host() const { return kind != MemoryKind::device; }
@@ -53,6 +55,8 @@ View host_view(Range const& range, MemoryKind kind = MemoryKind::pageable) {
   return host_view(bytes.data(), bytes.size(), kind);
 }
 
+class Device;
+
 /// Owned memory of one kind. It must outlive all queued work that uses it.
 class Buffer {
  public:
@@ -66,6 +70,8 @@ class Buffer {
   [[nodiscard]] View view() const { return owner_ ? view_ : View{}; }
 
  private:
+  friend class Device;
+
   View view_;
   std::shared_ptr<void> owner_;
 };

@@ -80,8 +80,6 @@ enum class Feature {
 /// A timed queue's markers carry the device's timestamps, which may slow its work a little.
 enum class Timing { off, on };
 
-class Device;
-
 /// Two devices whose queues can copy from each other's memory. Allocate through these, not the originals.
 struct Peers {
   std::shared_ptr<Device> first;
@@ -106,7 +104,9 @@ class Device : public std::enable_shared_from_this<Device> {
   /// cgroup has no room, and Unsupported for a kind that the API lacks.
   [[nodiscard]] Buffer allocate(MemoryKind kind, std::uint64_t size);
 
-  [[nodiscard]] std::unique_ptr<Queue> make_queue(Timing timing = Timing::off) { return create_queue(timing); }
+  [[nodiscard]] std::unique_ptr<Queue> make_queue(Timing timing = Timing::off);
+  /// Throws UsageError for a queue that is known to be another device's.
+  void check_queue(Queue const& queue);
 
   /// Compiles or loads it on first use. It lives as long as the device.
   [[nodiscard]] virtual Kernel const& kernel(std::string const& name) = 0;
@@ -121,6 +121,12 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Makes this the calling thread's device for native calls, where the API has that notion. Ferry's own calls don't
   /// need it, and leave the thread's device as they found it.
   [[nodiscard]] virtual Scope activate() { return {}; }
+
+  /// Stands for the place where its memory's handles mean something: all of CUDA, or one OpenCL context. Null if
+  /// unknown.
+  [[nodiscard]] virtual void const* address_space() { return nullptr; }
+  /// Whether kernels find pinned memory by its address, and not only if this device allocated it.
+  [[nodiscard]] virtual bool kernels_take_host_addresses() const { return false; }
 
  private:
   /// Not called for pageable memory, nor for a size that is known not to fit.

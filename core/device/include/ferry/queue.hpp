@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <string>
+#include <utility>
 #include <variant>
 
 #include <ferry/buffer.hpp>
@@ -63,9 +65,12 @@ struct Mapping {
 /// a source unchanged and a target unread. Submission may block: a copy with pageable memory can wait for all earlier
 /// work, and any call can wait for room in a full queue. Several threads may submit at once, in no defined order.
 ///
-/// Bad arguments throw UsageError before anything is queued. An operation on no bytes does nothing.
+/// Bad arguments throw UsageError before anything is queued. Among them are a null view with a size, and memory of
+/// another backend or context. So does a backend's queue in the child of a `fork`. An operation on no bytes does
+/// nothing.
 class Queue {
  public:
+  Queue() = default;
   virtual ~Queue() = default;
 
   /// The views have one size and don't overlap, and at least one is device memory.
@@ -87,11 +92,34 @@ class Queue {
   /// Needs Feature::mapping. Blocks until the host may use the device memory.
   [[nodiscard]] virtual Mapping map(View view, Access access);
 
+  // These throw UsageError where the operations above would, and queue nothing.
+  void check_view(View view) const;
+  /// Both views, and that one is device memory.
+  void check_ends(View source, View target) const;
+  void check_copy(View source, View target) const;
+
+ protected:
+  /// For backends, with their device's id and address space.
+  Queue(std::string device_id, void const* address_space)
+      : device_id_(std::move(device_id)), address_space_(address_space) {}
+
  private:
+  friend class Device;
+
+  /// Asked only of device memory that is marked with another address space than the queue's.
+  [[nodiscard]] virtual bool reaches_foreign_memory(View /*view*/) const { return true; }
+  /// The same bytes of device memory, by a handle that is the same for all views that could overlap them.
+  [[nodiscard]] virtual View within_allocation(View view) const { return view; }
+  void check_apart(View source, View target) const;
+
   virtual void submit_copy(View source, View target) = 0;
   virtual void submit_rect(View source, View target, Rect const& rect) = 0;
   virtual void submit_fill(View target, std::byte value) = 0;
   virtual void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) = 0;
+
+  std::string device_id_;  ///< empty if unknown
+  void const* address_space_ = nullptr;
+  Device const* made_by_ = nullptr;
 };
 
 }  // namespace ferry

@@ -41,8 +41,9 @@ struct TransferOptions {
 /// The threads sleep between calls. The caller's memory is never registered. The destructor waits for work that uses
 /// this memory.
 ///
-/// **Errors.** Bad arguments throw UsageError before anything is copied. After any other exception the target's content
-/// is undefined, and no thread of the Transfer touches the caller's memory.
+/// **Errors.** Bad arguments throw UsageError before anything is copied: those that a Queue refuses, and another
+/// device's queue. So does a Transfer that was moved from, or made before a `fork`. After any other exception the
+/// target's content is undefined, and no thread of the Transfer touches the caller's memory.
 class Transfer {
  public:
   explicit Transfer(std::shared_ptr<Device> device, TransferOptions const& options = {});
@@ -56,7 +57,11 @@ class Transfer {
   class Engine;
 
  private:
-  std::shared_ptr<Engine> engine_;
+  struct State;
+
+  [[nodiscard]] Engine& engine_for(Queue const& queue) const;
+
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace ferry

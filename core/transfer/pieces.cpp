@@ -1,0 +1,106 @@
+// A copy of many pieces.
+
+#include <algorithm>
+
+#include "device/copy_rules.hpp"
+#include "transfer/engine.hpp"
+#include "transfer/tables.hpp"
+
+namespace ferry {
+namespace {
+
+/// What the choice of a way needs to know of the pieces.
+struct Totals {
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+  /// The part of the source from the first piece to the last.
+  std::uint64_t range_start = 0;
+  std::uint64_t range_size = 0;
+
+  [[nodiscard]] bool average_at_most(std::uint64_t size) const { return bytes <= count * size; }
+};
+
+/// Throws UsageError for a piece that lies outside its view.
+Totals add_up(View source, View target, std::span<Piece const> pieces) {
+  std::uint64_t bytes = 0;
+  std::uint64_t start = source.size;
+  std::uint64_t end = 0;
+  for (auto const& piece : pieces) {
+    std::ignore = source.slice(piece.source, piece.size);
+    std::ignore = target.slice(piece.target, piece.size);
+    bytes += piece.size;
+    start = std::min(start, piece.source);
+    end = std::max(end, piece.source + piece.size);
+  }
+  start = std::min(start, end);
+  return {.count = pieces.size(), .bytes = bytes, .range_start = start, .range_size = end - start};
+}
+
+/// The copy engine reads the host so much faster than a kernel does that it pays to take narrow gaps along.
+bool range_is_worth_uploading(Tuning const& tuning, View source, Totals const& totals) {
+  bool const from_pinned = source.on_host() && source.kind != MemoryKind::pageable;
+  bool const narrow_gaps = totals.range_size <= totals.bytes + totals.bytes / 3;
+  return from_pinned && narrow_gaps && totals.range_size <= tuning.packed_bytes;
+}
+
+bool kernels_reach(Staging const& staging, View view) {
+  if (!view.on_host()) return true;
+  if (view.kind == MemoryKind::pageable) return false;
+  return staging.tuning().kernels_on_host && staging.device().supports(Feature::host_kernels);
+}
+
+bool pinned_pieces_are_worth_packing(View source, Totals const& totals) {
+  // The CPU reads write-combined memory a hundred times slower than any other.
+  if (source.kind == MemoryKind::write_combined) return false;
+  // Above this, a call for each piece costs less than the host takes to pack it.
+  return totals.average_at_most(16 * KiB);
+}
+
+enum class Way { one_by_one, upload_range, directly, packed };
+
+Way choose_way(Staging const& staging, View source, View target, Totals const& totals) {
+  auto const& tuning = staging.tuning();
+  // A table and a kernel cost more than a few calls.
+  if (totals.count < tuning.pieces_from) return Way::one_by_one;
+
+  bool const small = totals.average_at_most(tuning.small_piece_bytes);
+  if (has_pageable(source, target)) return small || totals.bytes >= tuning.staged_from ? Way::packed : Way::one_by_one;
+  if (!small) return Way::one_by_one;
+  if (range_is_worth_uploading(tuning, source, totals)) return Way::upload_range;
+  if (kernels_reach(staging, source) && kernels_reach(staging, target)) return Way::directly;
+  return pinned_pieces_are_worth_packing(source, totals) ? Way::packed : Way::one_by_one;
+}
+
+}  // namespace
+
+Route Transfer::Engine::copy(Queue& queue, View source, View target, std::span<Piece const> pieces) {
+  queue.check_ends(source, target);
+  auto const totals = add_up(source, target, pieces);
+  auto const way = choose_way(staging_, source, target, totals);
+
+  auto const copy_by_table = [&] {
+    if (way == Way::upload_range) {
+      tables::upload_range(staging_, queue, source, target, pieces, totals.range_start, totals.range_size);
+    } else if (way == Way::directly) {
+      tables::copy_directly(staging_, queue, source, target, pieces);
+    } else if (source.on_host()) {
+      tables::upload_packed(staging_, queue, source, target, pieces);
+    } else {
+      tables::download_packed(staging_, queue, source, target, pieces);
+    }
+  };
+  auto route = Route::plain;
+  if (way != Way::one_by_one) {
+    bool const copied = staging_.use(queue, Staging::Needs::everything, copy_by_table);
+    if (copied) return way == Way::packed ? Route::packed : Route::kernel;
+    route = Route::fallback;
+  }
+
+  for (auto const& piece : pieces) {
+    auto const taken = copy(queue, source.slice(piece.source, piece.size), target.slice(piece.target, piece.size));
+    route = std::max(route, taken);
+  }
+  return route;
+}
+
+}  // namespace ferry

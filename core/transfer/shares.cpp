@@ -1,0 +1,95 @@
+#include "transfer/shares.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/arithmetic.hpp"
+#include "base/spin.hpp"
+
+namespace ferry {
+namespace {
+
+unsigned threads_for(Tuning const& tuning, std::uint64_t effort) {
+  return static_cast<unsigned>(std::clamp<std::uint64_t>(effort / tuning.bytes_per_thread, 1, tuning.threads));
+}
+
+/// Several shares a thread, so that one that wakes late or runs slowly holds nobody up.
+std::uint64_t share_bytes_for(Tuning const& tuning, std::uint64_t size, unsigned threads) {
+  auto const wanted = std::max(size / threads / 8, 16 * KiB);
+  return std::min(std::bit_floor(wanted), tuning.share_bytes);
+}
+
+}  // namespace
+
+Shares::Shares(Tuning const& tuning, View ring, std::uint64_t size, std::uint64_t effort, HostCopy const& copy)
+    : ring_(ring),
+      size_(size),
+      copy_(copy),
+      threads_(threads_for(tuning, effort)),
+      share_bytes_(share_bytes_for(tuning, size, threads_)),
+      count_(divide_up(size, share_bytes_)),
+      slots_(std::min(ring.size / share_bytes_, count_)),
+      longest_chunk_(std::max<std::uint64_t>(1, tuning.chunk_bytes / share_bytes_)),
+      cached_(tuning.cached_bytes / share_bytes_),
+      filled_(slots_) {}
+
+std::uint64_t Shares::bytes_in(std::uint64_t first, std::uint64_t number) const {
+  return std::min(number * share_bytes_, size_ - first * share_bytes_);
+}
+
+View Shares::in_ring(std::uint64_t first, std::uint64_t number) const {
+  return ring_.slice(first % slots_ * share_bytes_, bytes_in(first, number));
+}
+
+View Shares::part_of(View whole, std::uint64_t first, std::uint64_t number) const {
+  return whole.slice(first * share_bytes_, bytes_in(first, number));
+}
+
+void Shares::allow_below(std::uint64_t end) { allowed_ = std::min(end, count_); }
+
+std::uint64_t Shares::copied() {
+  while (copied_ < count_ && filled_[copied_ % slots_] > copied_) ++copied_;
+  return copied_;
+}
+
+bool Shares::link_reads_soon(std::uint64_t share) const {
+  // The link has reached the share one lap behind the last that is allowed.
+  bool const link_is_close_behind = share + slots_ < allowed_ + cached_;
+  bool const among_the_last = share + cached_ >= count_;
+  return link_is_close_behind || among_the_last;
+}
+
+bool Shares::copy_next() {
+  auto share = claimed_.load();
+  do {
+    if (share >= allowed_) return false;
+  } while (!claimed_.compare_exchange_weak(share, share + 1));
+
+  auto const slot = in_ring(share, 1);
+  copy_({.position = share * share_bytes_, .slot = {slot.data(), slot.size}, .read_soon = link_reads_soon(share)});
+  filled_[share % slots_] = share + 1;
+  return true;
+}
+
+void Shares::help() {
+  for (Spin spin; claimed_ < count_ && !failed_;) {
+    if (!copy_next()) spin.pause();
+  }
+}
+
+void Shares::copy_on_threads(Workers& workers, std::function<void()> const& lead) {
+  workers.run(threads_, [&](unsigned thread) {
+    try {
+      if (thread == 0) {
+        lead();
+      } else {
+        help();
+      }
+    } catch (...) {
+      failed_ = true;
+      throw;
+    }
+  });
+}
+
+}  // namespace ferry

@@ -1,0 +1,81 @@
+// What a Transfer takes, and what it does when that fails.
+
+#include <thread>
+
+#include "support/fake_device.hpp"
+#include "support/matchers.hpp"
+#include "transfer/eager.hpp"
+#include "transfer/pipeline.hpp"
+
+namespace ferry::test {
+namespace {
+
+using enum MemoryKind;
+
+class FakeTransfer : public Test {
+ protected:
+  std::shared_ptr<FakeDevice> device = std::make_shared<FakeDevice>();
+  std::unique_ptr<Queue> queue = device->make_queue();
+  std::vector<char> data = std::vector<char>(8 * MiB, 5);
+  Buffer remote = device->allocate(MemoryKind::device, data.size());
+};
+
+TEST_F(FakeTransfer, FallsBackWhenPinnedMemoryRunsOut) {
+  device->exhausted = {pinned};
+  EXPECT_EQ(Transfer::Engine(device, eager()).copy(*queue, host_view(data), remote.view()), Route::fallback);
+  queue->finish();
+  EXPECT_EQ(address(remote.view())[data.size() - 1], std::byte{5});
+}
+
+TEST_F(FakeTransfer, AnErrorMidwayReachesTheCallerAndTheNextCopyWorks) {
+  Transfer::Engine engine(device, eager());
+  for (bool const upload : {true, false}) {
+    auto const copy = [&] {
+      engine.copy(*queue, upload ? host_view(data) : remote.view(), upload ? remote.view() : host_view(data));
+    };
+    device->tamper = [calls = 0](View&, View&) mutable {
+      if (++calls == 9) throw DriverError("copy", 1, "injected");
+    };
+    EXPECT_THAT(copy, Refuses<DriverError>("injected"));
+    EXPECT_EQ(device->pending, 0) << "the caller may free its memory now";
+    copy();
+  }
+  EXPECT_EQ(std::ranges::count(data, 5), data.size());
+}
+
+TEST_F(FakeTransfer, AnErrorInAWorkerReachesTheCaller) {
+  auto const tuning = eager();
+  auto const ring = device->allocate(pinned, tuning.ring_bytes);
+  std::atomic<bool> thrown = false;
+  HostCopy const gather = [&, caller = std::this_thread::get_id()](Share const&) {
+    if (std::this_thread::get_id() == caller) return thrown.wait(false);
+    thrown = true;
+    thrown.notify_all();
+    throw Error("in a worker");
+  };
+  Workers workers;
+  Pipeline const pipeline{tuning, workers, *queue, ring.view(), GiB};
+  EXPECT_THAT([&] { pipeline.upload(gather, remote.view()); }, Refuses<Error>("in a worker"));
+}
+
+TEST_F(FakeTransfer, UsesThePlainCallForSmallSizesAndOnACpu) {
+  EXPECT_EQ(Transfer(device).copy(*queue, host_view(data).slice(0, 4096), remote.view().slice(0, 4096)), Route::plain);
+  device->facts.kind = DeviceKind::cpu;
+  EXPECT_EQ(Transfer(device).copy(*queue, host_view(data), remote.view()), Route::plain);
+  EXPECT_EQ(device->host_bytes, 0);
+}
+
+TEST_F(FakeTransfer, PinsAtMost64MiBOnce) {
+  Transfer::Engine engine(device, {.threads = 2});
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(engine.copy(*queue, host_view(data), remote.view()), Route::staged);
+  EXPECT_THAT(device->host_bytes.load(), AllOf(Gt(0), Le(64 * MiB)));
+}
+
+TEST_F(FakeTransfer, RefusesABadPieceBeforeCopyingAny) {
+  std::vector<Piece> const pieces{{0, 0, 1}, {0, data.size(), 1}};
+  EXPECT_THAT([&] { Transfer(device).copy(*queue, host_view(data), remote.view(), pieces); }, Refuses("outside"));
+  EXPECT_EQ(device->pending, 0);
+}
+
+}  // namespace
+}  // namespace ferry::test
