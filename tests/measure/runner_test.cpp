@@ -1,5 +1,7 @@
 // What the runner times, and how often.
 
+#include <thread>
+
 #include "base/quantity.hpp"
 #include "measure/running.hpp"
 #include "results/statistics.hpp"
@@ -124,6 +126,77 @@ TEST_F(Running, ResetsAndFlushesLieOutsideTheTiming) {
   EXPECT_GT(*device->time, 128 * MiB / 10);
   EXPECT_EQ(result.time.value().max.count(), 5);
   EXPECT_FALSE(result.verified);
+}
+
+TEST_F(Running, SubmissionBehindAGateIsNotTimed) {
+  auto const result = run([&](Trial& trial) {
+    auto const source = trial.payload(MemoryKind::pinned, size);
+    auto const target = trial.destination(MemoryKind::device, size);
+    trial.measure({.depth = 2, .never_blocks = true, .prepares = true}, [&](Queue& queue) {
+      *device->time += 9999;
+      queue.copy(source, target);
+    });
+  });
+  EXPECT_EQ(result.time.value().max.count(), 1100);
+}
+
+TEST_F(Running, TheTimeIsThatOfOneStep) {
+  auto const result =
+      run([&](Trial& trial) { trial.measure({.depth = 2, .steps = 5}, [&](Queue&) { *device->time += 100; }); });
+  EXPECT_EQ(result.time.value().p50.count(), 20);
+}
+
+TEST_F(Running, QueuedSetupEndsBeforeTheFirstSample) {
+  int pending_at_start = 0;
+  run([&](Trial& trial) {
+    trial.queue().fill(trial.scratch(MemoryKind::device, size), {});
+    trial.measure({}, [&](Queue&) { pending_at_start += device->pending; });
+    ++copies;
+  });
+  EXPECT_EQ(copies, 10);
+  EXPECT_EQ(pending_at_start, 0);
+}
+
+TEST_F(Running, AResetRunsBeforeEachWarmUpToo) {
+  sampling = {.iterations = 1, .warmup_iterations = 2};
+  std::string order;
+  run([&](Trial& trial) {
+    trial.before_each([&](Queue&) { order += 'r'; });
+    trial.measure({}, [&](Queue&) { order += 's'; });
+  });
+  EXPECT_EQ(order, "rsrsrs");
+}
+
+TEST_F(Running, PoisoningDoesNotUseUpTheTimeForSamples) {
+  sampling = {};
+  auto const result = run([&](Trial& trial) {
+    std::ignore = trial.destination(MemoryKind::device, size);
+    device->fill_cost = 1'000'000'000;
+    trial.measure({}, [&](Queue&) { *device->time += 1'000'000; });
+  });
+  EXPECT_THAT(result.repetitions, SizeIs(10));
+}
+
+TEST_F(Running, NoLaneStartsBeforeAllAreReady) {
+  // A gated lane submits before its start, and takes its time here. An ungated one submits after its start.
+  std::atomic<bool> submitting = false;
+  std::atomic<int> false_starts = 0;
+  auto const slowly = [&](Queue&) {
+    submitting = true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    submitting = false;
+  };
+  auto const watching = [&](Queue&) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    if (device->holds != 0 && submitting) ++false_starts;
+  };
+  sampling.iterations = 3;
+  auto const result = run([&](Trial& trial) {
+    trial.measure({{.work = {.depth = 2, .never_blocks = true, .prepares = true}, .operation = slowly},
+                   {.work = {.depth = 2}, .operation = watching}});
+  });
+  EXPECT_EQ(result.samples, 3);
+  EXPECT_EQ(false_starts, 0);
 }
 
 }  // namespace

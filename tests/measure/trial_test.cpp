@@ -1,5 +1,7 @@
 // What a case can count on, and what becomes of its trouble.
 
+#include <thread>
+
 #include "base/limits.hpp"
 #include "measure/running.hpp"
 
@@ -116,6 +118,40 @@ TEST_F(Running, ACaseThatThrowsAnythingFailsWithWhatItThrew) {
   // NOLINTEND(misc-throw-by-value-catch-by-reference)
   Lane const idle{.operation = [](Queue&) {}};
   EXPECT_THAT(run([&](Trial& trial) { trial.measure({idle, failing}); }), Ended(Status::failed, "type 'int'"));
+}
+
+TEST_F(Running, ALaneThatFailsBeforeItsStartDoesNotHoldUpTheOthers) {
+  auto const failing_behind_a_gate = [&, caller = std::this_thread::get_id()](Queue&) {
+    if (device->holds != 0 && std::this_thread::get_id() != caller) throw Error("made up");
+  };
+  Work const gated{.depth = 2, .never_blocks = true};
+  Lane const lane{.work = gated, .operation = failing_behind_a_gate};
+  EXPECT_THAT(run([&](Trial& trial) { trial.measure({lane, lane}); }), Ended(Status::failed, "made up"));
+}
+
+TEST_F(Running, WorkThatIsQueuedWhenACaseGivesUpEndsBeforeItsMemoryIsReused) {
+  auto const result = run([](Trial& trial) {
+    trial.queue().fill(trial.scratch(MemoryKind::device, size), {});
+    throw Unsupported("made up");
+  });
+  EXPECT_THAT(result, Ended(Status::skipped, "made up"));
+  EXPECT_EQ(device->pending, 0);
+}
+
+TEST_F(Running, SeedsDifferBetweenCallsAndAreTheSameInEveryRun) {
+  auto const seeds_of_a_run = [&] {
+    std::set<std::uint64_t> seeds;
+    run([&](Trial& trial) {
+      seeds.insert({trial.next_seed(), trial.next_seed()});
+      trial.measure({}, [](Queue&) {});
+    });
+    return seeds;
+  };
+  auto const first = seeds_of_a_run();
+  EXPECT_THAT(first, SizeIs(20));
+  EXPECT_EQ(seeds_of_a_run(), first);
+  sampling.seed = 2;
+  EXPECT_NE(seeds_of_a_run(), first);
 }
 
 }  // namespace

@@ -57,5 +57,14 @@ TEST_F(Running, DataThatIsWrittenPastTheCacheIsRight) {
   EXPECT_THAT(run("*:misaligned"), ElementsAre(IsVerified(), IsVerified()));
 }
 
+TEST_F(Running, OneUncheckedRepetitionLeavesTheResultUnverified) {
+  auto const result = run([&](Trial& trial) {
+    trial.measure({}, [](Queue&) {});
+    if (++copies != 2) trial.expect([] {});
+  });
+  EXPECT_EQ(result.status, Status::ok);
+  EXPECT_FALSE(result.verified);
+}
+
 }  // namespace
 }  // namespace ferry::test

@@ -23,7 +23,10 @@ ReadClock FakeDevice::clock() const {
 }
 
 Buffer FakeDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
-  if (exhausted.contains(kind)) throw OutOfMemory("the fake has no " + std::string(to_string(kind)) + " memory");
+  if (exhausted.contains(kind)) {
+    ++refusals;
+    throw OutOfMemory("the fake has no " + std::string(to_string(kind)) + " memory");
+  }
   auto const pages = map_pages(size);
   if (kind != MemoryKind::device) host_bytes += size;
   return {{pages.get(), 0, size, kind}, pages};

@@ -34,11 +34,14 @@ class FakeDevice final : public Device {
   std::function<std::int64_t(View source, View target)> cost = [](View source, View) {
     return 1000 + static_cast<std::int64_t>(source.size) / 10;
   };
+  std::int64_t fill_cost = 0;
   /// Sees each copy as it is queued, and may change it or throw.
   std::function<void(View& source, View& target)> tamper = [](View&, View&) {};
   std::set<MemoryKind> exhausted;
   double timestamp_rate = 1;
+  int polls_until_done = 20;  ///< work that is only polled must end some time too
   std::atomic<bool> lost = false;
+  std::atomic<int> refusals = 0;  ///< of exhausted memory
   std::atomic<int> holds = 0;
   std::atomic<int> pending = 0;               ///< steps that are queued and not done
   std::atomic<std::uint64_t> host_bytes = 0;  ///< allocated, and not pageable

@@ -43,10 +43,9 @@ class FakeMarker final : public Marker {
 
   void wait() const override { backlog_->run_until(steps_); }
 
-  /// Work that is polled must end some time, but not at the first look.
   [[nodiscard]] bool reached() const override {
     std::scoped_lock const lock(backlog_->device->mutex);
-    if (++polls_ == 20) wait();
+    if (++polls_ == backlog_->device->polls_until_done) wait();
     return backlog_->done >= steps_;
   }
 
@@ -107,7 +106,10 @@ class FakeQueue final : public Queue {
   }
 
   void submit_fill(View target, std::byte value) override {
-    backlog_->add([=] { std::memset(address(target), std::to_integer<int>(value), target.size); });
+    backlog_->add([=, &device = device_] {
+      *device.time += device.fill_cost;
+      std::memset(address(target), std::to_integer<int>(value), target.size);
+    });
   }
 
   void submit_launch(Kernel const& kernel, Grid const& /*grid*/, std::span<Argument const> arguments) override {

@@ -1,6 +1,9 @@
 // A copy starts after the work that is in its queue, and no other copy disturbs it.
 
+#include <thread>
+
 #include "support/every_device.hpp"
+#include "support/fake_device.hpp"
 #include "transfer/eager.hpp"
 
 namespace ferry::test {
@@ -80,6 +83,23 @@ TEST_P(TransferOrder, ACopyOnAnotherQueueLeavesAnUnfinishedOneItsStagingMemory) 
     EXPECT_TRUE(arrived(sources[0], targets[0])) << shape.name;
     EXPECT_TRUE(arrived(sources[1], targets[1])) << shape.name;
   }
+}
+
+TEST(FakeTransferOrder, ASecondThreadWaitsForItsTurn) {
+  auto const device = std::make_shared<FakeDevice>();
+  auto const queue = device->make_queue();
+  Staging staging(device, eager());
+  std::atomic<bool> first_is_inside = true;
+  std::atomic<bool> overtook = false;
+  std::jthread second;
+  staging.use(*queue, Staging::Needs::ring, [&] {
+    second =
+        std::jthread([&] { staging.use(*queue, Staging::Needs::ring, [&] { overtook = first_is_inside.load(); }); });
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    first_is_inside = false;
+  });
+  second.join();
+  EXPECT_FALSE(overtook);
 }
 
 TEST_P(TransferOrder, ItsEndWaitsForWorkThatUsesItsMemory) {

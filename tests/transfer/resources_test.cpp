@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/limits.hpp"
 #include "support/fake_device.hpp"
 #include "support/matchers.hpp"
 #include "transfer/eager.hpp"
@@ -25,6 +26,62 @@ TEST_F(FakeTransfer, FallsBackWhenPinnedMemoryRunsOut) {
   EXPECT_EQ(Transfer::Engine(device, eager()).copy(*queue, host_view(data), remote.view()), Route::fallback);
   queue->finish();
   EXPECT_EQ(address(remote.view())[data.size() - 1], std::byte{5});
+}
+
+TEST_F(FakeTransfer, EveryShapeSaysThatItFellBackAndMemoryIsAskedForOnce) {
+  device->exhausted = {MemoryKind::device};
+  auto tuning = eager();
+  tuning.staged_from = Tuning::never;
+  Transfer::Engine engine(device, tuning);
+  std::vector<Piece> const pieces{{0, 8, 4}, {8, 0, 4}};
+  EXPECT_EQ(engine.copy(*queue, host_view(data), remote.view(), pieces), Route::fallback);
+  EXPECT_EQ(engine.copy(*queue, host_view(data), remote.view(), Rect{2, 4, 8, 16}), Route::fallback);
+  EXPECT_EQ(device->refusals, 1);
+  queue->finish();
+  EXPECT_EQ(std::count(address(remote.view()), address(remote.view()) + 32, std::byte{5}), 12);
+}
+
+TEST_F(FakeTransfer, ALinkThatOutrunsTheHostDoesNotLapTheRing) {
+  device->polls_until_done = 1;
+  for (std::size_t i = 0; i < data.size(); i += KiB) data[i] = static_cast<char>(i / (16 * KiB) % 251);
+  queue->copy(host_view(data), remote.view());
+  auto tuning = eager();
+  tuning.threads = 1;
+  std::vector<char> back(data.size());
+  EXPECT_EQ(Transfer::Engine(device, tuning).copy(*queue, remote.view(), host_view(back)), Route::staged);
+  EXPECT_TRUE(back == data);
+}
+
+TEST_F(FakeTransfer, KeepsToTheCallersLimitOnThreads) {
+  EXPECT_EQ(tuning_for(*device, {.threads = 1}).threads, 1);
+  EXPECT_EQ(tuning_for(*device, {.threads = 9999}).threads, usable_cpus());
+}
+
+TEST_F(FakeTransfer, SplitsADownloadAtAPacketOfTheHost) {
+  auto const host = device->allocate(pinned, MiB);
+  std::vector<std::uint64_t> starts;
+  device->tamper = [&](View&, View& target) { starts.push_back(target.offset); };
+  Transfer::Engine engine(device, eager());
+  EXPECT_EQ(engine.copy(*queue, remote.view().slice(0, 1000), host.view().slice(4, 1000)), Route::split);
+  EXPECT_EQ(engine.copy(*queue, remote.view().slice(0, 1000), host.view().slice(64, 1000)), Route::plain);
+  EXPECT_THAT(starts, ElementsAre(4, 256, 64));
+  queue->finish();
+}
+
+TEST_F(FakeTransfer, TheCpuNeverReadsWriteCombinedMemory) {
+  std::vector<Piece> const far_apart{{0, 0, 4}, {1000, 4, 4}};
+  for (auto const& [kind, route] : {std::pair(pinned, Route::packed), {write_combined, Route::plain}}) {
+    auto const host = device->allocate(kind, 4096);
+    EXPECT_EQ(Transfer::Engine(device, eager()).copy(*queue, host.view(), remote.view(), far_apart), route);
+    queue->finish();
+  }
+}
+
+TEST_F(FakeTransfer, RowsThatAreWiderThanItsMemoryGoToTheDriver) {
+  Rect const wide{.rows = 2, .row_bytes = eager().packed_bytes + 1, .source_pitch = MiB, .target_pitch = MiB};
+  EXPECT_EQ(Transfer::Engine(device, eager()).copy(*queue, host_view(data), remote.view(), wide), Route::plain);
+  queue->finish();
+  EXPECT_EQ(address(remote.view())[MiB + wide.row_bytes - 1], std::byte{5});
 }
 
 TEST_F(FakeTransfer, AnErrorMidwayReachesTheCallerAndTheNextCopyWorks) {
