@@ -18,6 +18,10 @@ inline constexpr int signal_base = 128;
 void print(std::string_view text);
 /// A line on standard error.
 void note(std::string_view text);
+/// The same, but dropped if nobody reads standard error, for a thread that must not wait.
+void note_unless_stalled(std::string_view text);
+/// A write would have to wait, even after a moment.
+bool is_stalled(int descriptor);
 /// False for a pipe or file, and where TERM says so.
 bool is_terminal(int descriptor);
 /// Also false where NO_COLOR is set.

@@ -2,8 +2,10 @@
 
 #include <cerrno>
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <random>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <fmt/format.h>
@@ -17,57 +19,87 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string complaint(fs::path const& path, int error) {
-  return fmt::format("can't write '{}': {}", path.string(), std::generic_category().message(error));
+fs::path draft_beside(fs::path const& path) {
+  return path.parent_path() / fmt::format(".ferry-{:08x}.part", std::random_device()());
 }
 
 /// Returns errno, or 0.
-int write_file(fs::path const& path, int flags, std::string_view content) {
-  int const file = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
+int write_file(fs::path const& path, std::string_view content, int flags, mode_t mode = 0) {
+  int const file = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode);
   if (file < 0) return errno;
   int error = write_all(file, content);
-  if (error == 0 && (flags & O_CREAT) != 0 && fsync(file) != 0) error = errno;
+  if (error == 0 && ftruncate(file, static_cast<off_t>(content.size())) != 0) error = errno;
+  if (error == 0 && fsync(file) != 0) error = errno;
   if (close(file) != 0 && error == 0) error = errno;
   return error;
 }
 
+bool copy_access_list(fs::path const& from, fs::path const& to) {
+  constexpr char const* attribute = "system.posix_acl_access";
+  std::string list(XATTR_SIZE_MAX, '\0');
+  auto const size = getxattr(from.c_str(), attribute, list.data(), list.size());
+  if (size >= 0) return setxattr(to.c_str(), attribute, list.data(), static_cast<std::size_t>(size), 0) == 0;
+  // A new file inherits one from its folder.
+  removexattr(to.c_str(), attribute);
+  return true;
+}
+
+/// False where the draft can't stand in for the old file: one with other names, another user's, or a mount point.
+bool rename_over(fs::path const& draft, fs::path const& path, struct stat const& old) {
+  if (old.st_nlink > 1) return false;
+  if (chown(draft.c_str(), old.st_uid, old.st_gid) != 0) return false;
+  if (!copy_access_list(path, draft)) return false;
+  if (chmod(draft.c_str(), old.st_mode & ALLPERMS) != 0) return false;
+  return rename(draft.c_str(), path.c_str()) == 0;
+}
+
+/// Returns errno, or 0.
+int create_whole(fs::path const& path, std::string_view content) {
+  auto const draft = draft_beside(path);
+  int error = write_file(draft, content, O_CREAT | O_EXCL, DEFFILEMODE);
+  if (error == 0 && rename(draft.c_str(), path.c_str()) != 0) error = errno;
+  if (error != 0) unlink(draft.c_str());
+  return error;
+}
+
+/// Returns errno, or 0.
+int replace_whole(fs::path const& path, std::string_view content, struct stat const& old) {
+  auto const draft = draft_beside(path);
+  int const error = write_file(draft, content, O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+  if (error == 0 && rename_over(draft, path, old)) return 0;
+  unlink(draft.c_str());
+  if (error != 0) return error;
+  // The draft has shown that there is room.
+  return write_file(path, content, 0);
+}
+
 }  // namespace
+
+std::string cannot_write(fs::path const& path, int error) {
+  return fmt::format("can't write '{}': {}", path.string(), std::generic_category().message(error));
+}
 
 OutputFile::OutputFile(fs::path const& path) : path_(path) {
   std::error_code ignored;
   auto const status = fs::status(path, ignored);
-  if (status.type() == fs::file_type::none) throw UsageError(complaint(path, ignored.value()));
-  if (fs::is_directory(status) || !path.has_filename()) throw UsageError(complaint(path, EISDIR));
-  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) throw UsageError(complaint(path, errno));
-  // /dev/stdout may lead to a regular file, which the shell holds open.
-  regular_ = (!fs::exists(status) || fs::is_regular_file(status)) && !path.string().starts_with("/dev/std") &&
-             !path.string().starts_with("/dev/fd/");
-  if (!regular_) return;
+  if (status.type() == fs::file_type::none) throw UsageError(cannot_write(path, ignored.value()));
+  if (fs::is_directory(status) || !path.has_filename()) throw UsageError(cannot_write(path, EISDIR));
+  if (fs::exists(status) && !fs::is_regular_file(status)) throw UsageError(cannot_write(path, EINVAL));
+  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) throw UsageError(cannot_write(path, errno));
 
   // A link stays a link.
   while (fs::is_symlink(path_, ignored)) path_ = path_.parent_path() / fs::read_symlink(path_);
-  auto const trial = draft();
-  int const error = write_file(trial, O_CREAT | O_EXCL, "\n");
+  auto const trial = draft_beside(path_);
+  int const error = write_file(trial, "\n", O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
   fs::remove(trial, ignored);
-  if (error != 0) throw UsageError(complaint(path, error));
-}
-
-fs::path OutputFile::draft() const {
-  return path_.parent_path() / fmt::format(".ferry-{:08x}.part", std::random_device()());
+  if (error != 0) throw UsageError(cannot_write(path, error));
 }
 
 void OutputFile::write(std::string_view content) const {
-  if (!regular_) {
-    if (int const error = write_file(path_, O_APPEND, content)) throw Error(complaint(path_, error));
-    return;
-  }
-  auto const next = draft();
-  int error = write_file(next, O_CREAT | O_EXCL, content);
-  if (struct stat old{}; error == 0 && stat(path_.c_str(), &old) == 0) chmod(next.c_str(), old.st_mode & 0777U);
-  if (error == 0 && rename(next.c_str(), path_.c_str()) != 0) error = errno;
-  if (error == 0) return;
-  unlink(next.c_str());
-  throw Error(complaint(path_, error));
+  struct stat old {};
+  bool const exists = stat(path_.c_str(), &old) == 0;
+  int const error = exists ? replace_whole(path_, content, old) : create_whole(path_, content);
+  if (error != 0) throw Error(cannot_write(path_, error));
 }
 
 }  // namespace ferry

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace ferry {
 
-/// A file that is replaced whole or not at all, or a pipe or device that is written once.
+/// A regular file that is replaced whole or not at all. It keeps its owner, group, permissions and links.
 class OutputFile {
  public:
   /// Throws UsageError if it could not be written. Changes nothing.
@@ -14,14 +15,13 @@ class OutputFile {
   /// Throws Error, and then the old file stands.
   void write(std::string_view content) const;
 
-  [[nodiscard]] bool rewritable() const { return regular_; }
   [[nodiscard]] std::filesystem::path const& path() const { return path_; }
 
  private:
-  [[nodiscard]] std::filesystem::path draft() const;
-
   std::filesystem::path path_;
-  bool regular_ = true;
 };
+
+/// "can't write 'PATH': " and what `error`, an errno, means.
+std::string cannot_write(std::filesystem::path const& path, int error);
 
 }  // namespace ferry

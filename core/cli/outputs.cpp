@@ -15,14 +15,11 @@
 namespace ferry {
 namespace {
 
-bool reported(std::function<void()> const& write) {
-  try {
-    write();
-    return true;
-  } catch (Error const& error) {
-    note(error.what());
-    return false;
-  }
+namespace fs = std::filesystem;
+
+/// Also where neither exists yet.
+bool same_place(fs::path const& first, fs::path const& second) {
+  return same_file(first, second) || weakly_canonical(absolute(first)) == weakly_canonical(absolute(second));
 }
 
 }  // namespace
@@ -52,11 +49,11 @@ Format Outputs::parse_format(std::string const& name) const {
 Flags Outputs::flags() {
   return {
       {"format", "FORMAT", fmt::format("for standard output: {}", fmt::join(format_names(), ", ")),
-       [this](std::string const& name) { style_.format = parse_format(name); }},
+       [this](std::string const& name) { set_format(parse_format(name), false); }},
       {"output", "[FORMAT:]FILE", "also write this file; repeatable; without FORMAT, by the extension",
        [this](std::string const& text) { add(text); }},
       {"unit", "UNIT", "for rates that people read: GB/s, GiB/s, Gbit/s",
-       [this](std::string const& name) { style_.unit = parse_name<RateUnit>("unit", name); }},
+       [this](std::string const& name) { unit_ = parse_name<RateUnit>("unit", name); }},
   };
 }
 
@@ -73,7 +70,7 @@ void Outputs::add(std::string const& text) {
   static std::map<std::string, std::string> const by_extension{
       {".txt", "table"}, {".json", "json"}, {".csv", "csv"},        {".md", "markdown"},
       {".html", "html"}, {".htm", "html"},  {".prom", "prometheus"}};
-  auto const known = by_extension.find(lower(std::filesystem::path(text).extension().string()));
+  auto const known = by_extension.find(lower(fs::path(text).extension().string()));
   if (known == by_extension.end()) {
     throw UsageError(fmt::format("the extension of '{}' names no format; write FORMAT:FILE, with FORMAT one of {}",
                                  text, fmt::join(format_names(), ", ")));
@@ -82,47 +79,101 @@ void Outputs::add(std::string const& text) {
 }
 
 void Outputs::add(Format format, std::string const& path) {
-  OutputFile file(path == "-" ? "/dev/stdout" : path);
+  auto const stream = OutputStream::at(path == "-" ? "/dev/stdout" : path);
+  if (!stream) return add_file(format, path);
+  // After `--output run.json >run.json` the file must still be JSON, with no table behind it.
+  bool const named_as_file = fs::is_regular_file(stream->path()) && !descriptor_named(stream->path());
+  if (stream->is_standard_output() && named_as_file) return set_format(format, true);
+  add_stream(format, *stream);
+}
+
+void Outputs::add_file(Format format, std::string const& path) {
+  OutputFile file(path);
   for (auto const& [other_format, other] : files_) {
-    if (file.rewritable() && other.rewritable() && other_format != format &&
-        weakly_canonical(absolute(other.path())) == weakly_canonical(absolute(file.path()))) {
+    if (other_format != format && same_place(other.path(), file.path())) {
       throw UsageError(fmt::format("'{}' is named for two formats", path));
     }
   }
   files_.emplace_back(format, std::move(file));
 }
 
-void Outputs::protect(std::string const& input) const {
-  for (auto const& entry : files_) {
-    if (std::error_code absent; entry.second.rewritable() && equivalent(entry.second.path(), input, absent)) {
-      throw UsageError(fmt::format("--output would replace the input '{}'; name another file", input));
-    }
+void Outputs::add_stream(Format format, OutputStream const& target) {
+  for (auto& stream : streams_) {
+    if (same_file(stream.target.path(), target.path())) return stream.formats.push_back(format);
   }
+  streams_.push_back({target, {format}});
+}
+
+void Outputs::set_format(Format format, bool exclusive) {
+  format_is_exclusive_ |= exclusive;
+  if (format_is_exclusive_ && format_.value_or(format) != format) {
+    throw UsageError("standard output goes to a file that --output names, which can't hold two formats");
+  }
+  format_ = format;
+}
+
+bool Outputs::writes_to(fs::path const& path) const {
+  auto const in_file = [&](auto const& entry) { return same_file(entry.second.path(), path); };
+  auto const in_stream = [&](Stream const& stream) {
+    bool const named = !stream.formats.empty() || (stream.target.is_standard_output() && format_is_exclusive_);
+    return named && same_file(stream.target.path(), path);
+  };
+  return std::ranges::any_of(files_, in_file) || std::ranges::any_of(streams_, in_stream);
+}
+
+void Outputs::protect(std::string const& input) const {
+  fs::path const path = input == "-" ? "/dev/stdin" : input;
+  // A terminal or a socket may be both.
+  if (std::error_code absent; !fs::is_regular_file(path, absent) || !writes_to(path)) return;
+  auto const what = input == "-" ? "the file that standard input reads" : fmt::format("the input '{}'", input);
+  throw UsageError(fmt::format("--output would replace {}; name another file", what));
 }
 
 void Outputs::update(Render const& render) const {
   for (auto const& [format, file] : files_) {
     try {
-      if (file.rewritable()) file.write(render({format, style_.unit}));
+      file.write(render({format, unit_}));
     } catch (Error const&) {
       // The disk may have room again by the end.
     }
   }
 }
 
-bool Outputs::save(Render const& render) const {
-  bool saved = true;
-  for (auto const& entry : files_) saved &= reported([&] { entry.second.write(render({entry.first, style_.unit})); });
-  return saved;
+Delivery Outputs::start(Render const& render) const {
+  Delivery delivery;
+  // Standard error may stall too.
+  auto const report_later = [&](Error const& error) {
+    delivery.start("standard error", [error] { throw Error(error); });
+  };
+  for (auto const& [format, file] : files_) {
+    try {
+      file.write(render({format, unit_}));
+    } catch (Error const& error) {
+      report_later(error);
+    }
+  }
+  for (auto const& stream : streams_) {
+    std::string text;
+    for (auto const& style : styles_of(stream)) {
+      try {
+        text += render(style);
+      } catch (Error const& error) {
+        report_later(error);
+      }
+    }
+    delivery.start(stream.target.name(), [target = stream.target, text = std::move(text)] { target.write(text); });
+  }
+  return delivery;
 }
 
-bool Outputs::show(Render const& render) const {
-  return reported([&] { print(render({style_.format, style_.unit, wants_colour(STDOUT_FILENO)})); });
-}
-
-bool Outputs::deliver(Render const& render) const {
-  bool const saved = save(render);
-  return show(render) && saved;
+std::vector<Style> Outputs::styles_of(Stream const& stream) const {
+  std::vector<Style> styles;
+  styles.reserve(stream.formats.size() + 1);
+  for (auto const format : stream.formats) styles.push_back({format, unit_});
+  if (stream.target.is_standard_output()) {
+    styles.push_back({format_.value_or(Format::table), unit_, wants_colour(STDOUT_FILENO)});
+  }
+  return styles;
 }
 
 }  // namespace ferry

@@ -6,8 +6,10 @@
 
 #include <ferry/report.hpp>
 
+#include "cli/delivery.hpp"
 #include "cli/flags.hpp"
 #include "cli/output_file.hpp"
+#include "cli/output_stream.hpp"
 
 namespace ferry {
 
@@ -24,27 +26,38 @@ class Outputs {
 
   /// `--format`, `--output` and `--unit`, which refer to this object.
   Flags flags();
-  void add(Format format, std::string const& path);
-  /// Throws UsageError if writing the outputs would replace this input.
+  /// Throws UsageError if writing the outputs would replace this input, which is "-" for standard input.
   void protect(std::string const& input) const;
 
-  /// Brings the files up to date. A failure is left for `save` to report.
+  /// Brings the files up to date. A failure is left for `start` to report.
   void update(Render const& render) const;
-  /// Writes each file, whatever becomes of the others. Reports failures, and returns whether there was none.
-  [[nodiscard]] bool save(Render const& render) const;
-  /// The same for standard output.
-  [[nodiscard]] bool show(Render const& render) const;
-  /// Both.
-  [[nodiscard]] bool deliver(Render const& render) const;
+  /// Writes each file, and starts on standard output and the other streams. It waits for no reader.
+  [[nodiscard]] Delivery start(Render const& render) const;
+  /// Writes each output, whatever becomes of the others. Reports failures, and returns whether there was none.
+  [[nodiscard]] bool deliver(Render const& render) const { return start(render).wait(); }
 
  private:
+  struct Stream {
+    OutputStream target;
+    std::vector<Format> formats{};
+  };
+
   [[nodiscard]] std::vector<std::string> format_names() const;
   [[nodiscard]] Format parse_format(std::string const& name) const;
   void add(std::string const& text);
+  void add(Format format, std::string const& path);
+  void add_file(Format format, std::string const& path);
+  void add_stream(Format format, OutputStream const& target);
+  void set_format(Format format, bool exclusive);
+  [[nodiscard]] bool writes_to(std::filesystem::path const& path) const;
+  [[nodiscard]] std::vector<Style> styles_of(Stream const& stream) const;
 
   std::vector<Format> formats_;
-  Style style_;
+  std::optional<Format> format_;      ///< of standard output, where one was asked for
+  bool format_is_exclusive_ = false;  ///< `--output` names the file that standard output goes to
+  RateUnit unit_ = RateUnit::gb_per_s;
   std::vector<std::pair<Format, OutputFile>> files_;
+  std::vector<Stream> streams_{{OutputStream::standard_output()}};
 };
 
 }  // namespace ferry

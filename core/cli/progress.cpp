@@ -17,6 +17,8 @@ void Progress::offer(std::size_t done, std::size_t total, std::string const& act
   static bool const terminal = is_terminal(STDERR_FILENO);
   if (total == 0 || steady_now() - last_ < (terminal ? 250ms : 5s)) return;
   last_ = steady_now();
+  // The calling thread also answers signals.
+  if (is_stalled(STDERR_FILENO)) return;
   auto const text = fmt::format("{}/{} {}", done, total, printable(activity));
   if (!terminal) return note(text);
 
@@ -28,7 +30,7 @@ void Progress::offer(std::size_t done, std::size_t total, std::string const& act
 }
 
 void Progress::clear() {
-  if (std::exchange(drawn_, false)) write_all(STDERR_FILENO, "\r\033[K");
+  if (std::exchange(drawn_, false) && !is_stalled(STDERR_FILENO)) write_all(STDERR_FILENO, "\r\033[K");
 }
 
 }  // namespace ferry

@@ -12,6 +12,9 @@
 namespace ferry {
 namespace {
 
+/// How long a program that has been stopped waits for its readers.
+constexpr Seconds last_wait{1};
+
 Context context_of(Invocation const& invocation, Sampling const& sampling) {
   auto context = new_context(sampling);
   context.command = invocation.command;
@@ -73,23 +76,22 @@ void Session::update_files() {
 
 bool Session::conclude() {
   auto const untimed = supervisor_.suspend_timeout();
-  bool saved = false;
   recorder_.edit([&](Report& report) {
     report.complete = true;
     progress_.clear();
-    saved = outputs_.save(renderer());
-    concluded_ = true;
+    delivery_ = outputs_.start(renderer());
   });
   // Without the lock, so that a signal still ends a program whose reader has stopped reading.
-  return outputs_.show(renderer()) && saved;
+  return delivery_->wait();
 }
 
 int Session::stop(int code, std::string const& message) {
   state_.mutex.lock();  // for good: the process ends
-  note(program_ + ": " + message);
-  if (concluded_) return code;
-  std::ignore = outputs_.save(renderer());
-  std::ignore = outputs_.show(renderer());
+  note_unless_stalled(program_ + ": " + message);
+  if (!delivery_) delivery_ = outputs_.start(renderer());
+  for (auto const& name : delivery_->unfinished_after(last_wait)) {
+    note_unless_stalled(fmt::format("{}: gave up on {}, which is not being read", program_, name));
+  }
   return code;
 }
 

@@ -41,7 +41,7 @@ class Session {
   RunState state_;  ///< its mutex is over the next three too
   Progress progress_;
   Instant next_update_{};
-  bool concluded_ = false;
+  std::optional<Delivery> delivery_;  ///< of the last version of the report
 
   // The supervisor outlives the devices, because a driver can hang in its clean-up too.
   Supervisor supervisor_;

@@ -68,7 +68,7 @@ int devices_command(Invocation const& invocation) {
                         {.to_signal = [](int signal) { return exit_code::signal_base + signal; },
                          .to_hang =
                              [&] {
-                               note(invocation.program + ": starting the drivers timed out (--timeout)");
+                               note_unless_stalled(invocation.program + ": starting the drivers timed out (--timeout)");
                                return exit_code::failed;
                              }});
   Inventory inventory;
