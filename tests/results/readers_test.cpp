@@ -74,6 +74,16 @@ TEST(Reader, FilesAsPeopleHaveThemGiveTheSameResult) {
   }
 }
 
+TEST(Reader, Utf16IsReadInEitherByteOrderAndRefusedIfBroken) {
+  auto const clean = replaced(source_file("tests/data/results-v1.json"), "made-up-host", "~");
+  std::string big_endian = "\xFE\xFF";
+  for (char const c : clean) big_endian += {'\0', c};
+  std::string const tilde{'\0', '~'};
+  EXPECT_EQ(parse(replaced(big_endian, tilde, "\xD8\x3D\xDE\x80")).context.host, "🚀");
+  EXPECT_THAT([&] { parse(replaced(big_endian, tilde, "\xDE\x80")); }, Refuses("UTF-16"));
+  EXPECT_THAT([&] { parse(big_endian + 'x'); }, Refuses("UTF-16"));
+}
+
 TEST(Reader, BadFilesNameThePlaceAndTheCause) {
   auto const own = source_file("tests/data/results-v1.json");
   auto const text = source_file("tests/data/nvbandwidth.txt");

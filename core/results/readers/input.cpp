@@ -2,8 +2,9 @@
 #include <array>
 #include <cstdio>
 #include <filesystem>
+#include <iconv.h>
+#include <memory>
 
-#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
 #include <ferry/files.hpp>
@@ -39,18 +40,26 @@ std::string read_bytes(std::string const& path) {
   return bytes;
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::u16string units(bytes.size() / 2, 0);
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    auto const byte = [&](bool second) { return static_cast<unsigned char>(bytes[2 * i + (second ? 1 : 0)]); };
-    units[i] = static_cast<char16_t>(byte(big_endian) | byte(!big_endian) << 8U);
-  }
-  return boost::locale::conv::utf_to_utf<char>(units);
+/// The byte-order mark tells iconv the order, and is dropped.
+std::string from_utf16(std::string bytes) {
+  auto* const opened = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) throw UsageError("it is UTF-16, which this system can't convert");
+  std::unique_ptr<void, int (*)(iconv_t)> const converter(opened, iconv_close);
+
+  std::string text(bytes.size() / 2 * 3, '\0');
+  auto* source = bytes.data();
+  auto* target = text.data();
+  auto unread = bytes.size();
+  auto room = text.size();
+  iconv(converter.get(), &source, &unread, &target, &room);
+  if (unread != 0) throw UsageError(fmt::format("its UTF-16 is broken or cut off at byte {}", bytes.size() - unread));
+  text.resize(text.size() - room);
+  return text;
 }
 
 /// As a terminal would show it: UTF-8 with plain line ends, and without a byte-order mark or colour codes.
 std::string as_text(std::string bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(bytes, bytes[0] == '\xFE');
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(std::move(bytes));
   std::size_t kept = 0;
   for (std::size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {
     if (bytes[i] == '\033' && bytes[i + 1] == '[') {
