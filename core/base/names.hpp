@@ -16,6 +16,13 @@ inline constexpr auto names = nullptr;
 /// Throws UsageError: "unknown WHAT 'text'; choose from ...".
 [[noreturn]] void refuse_choice(std::string_view what, std::string_view text, std::vector<std::string> const& choices);
 
+/// The choice that a user means by `text`: the one spelled so, or else the one that differs only in letter case. Throws
+/// UsageError if several do.
+std::optional<std::string> find_choice(std::string_view what, std::string_view text,
+                                       std::vector<std::string> const& choices);
+/// The same, and throws UsageError if none does.
+std::string choose(std::string_view what, std::string_view text, std::vector<std::string> const& choices);
+
 template <typename Enum>
 std::string_view name_of(Enum value) {
   return names<Enum>.at(static_cast<std::size_t>(value));
@@ -29,11 +36,17 @@ std::optional<Enum> find_name(std::string_view text) {
   return std::nullopt;
 }
 
-/// Throws UsageError, which calls the value `what`.
+/// By its exact spelling, as files have it. Throws UsageError, which calls the value `what`.
 template <typename Enum>
 Enum parse_name(std::string_view what, std::string_view text) {
   if (auto const value = find_name<Enum>(text)) return *value;
   refuse_choice(what, text, {names<Enum>.begin(), names<Enum>.end()});
+}
+
+/// The same in any letter case, as users type it.
+template <typename Enum>
+Enum choose_name(std::string_view what, std::string_view text) {
+  return parse_name<Enum>(what, choose(what, text, {names<Enum>.begin(), names<Enum>.end()}));
 }
 
 }  // namespace ferry

@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
 #include "device/selectors.hpp"
+#include "measure/plan/spelling.hpp"
 #include "report/comparison.hpp"
 #include "results/query.hpp"
 
@@ -17,8 +18,7 @@ Flags Criteria::flags() {
   return {{"threshold", "PERCENT", "the least change in time that counts (5%)",
            [this](std::string const& text) { threshold = parse_fraction("threshold", text); }},
           {"fail-on", "VERDICT", "fail (the default), or inconclusive too", [this](std::string const& name) {
-             if (name != "fail" && name != "inconclusive") refuse_choice("verdict", name, {"fail", "inconclusive"});
-             strict = name == "inconclusive";
+             strict = choose("verdict", name, {"fail", "inconclusive"}) == "inconclusive";
            }}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "measure/context.hpp"
@@ -10,7 +11,7 @@
 namespace ferry {
 
 int dispatch(Invocation invocation, std::vector<Command> const& commands) {
-  auto const name = invocation.arguments.empty() ? "" : invocation.arguments.front();
+  auto const name = invocation.arguments.empty() ? "" : lower(invocation.arguments.front());
   if (auto const command = std::ranges::find(commands, name, &Command::name); command != commands.end()) {
     invocation.program += ' ' + name;
     invocation.arguments.erase(invocation.arguments.begin());
@@ -30,7 +31,7 @@ int dispatch(Invocation invocation, std::vector<Command> const& commands) {
     } else if (name.empty()) {
       throw UsageError("a command is needed\n" + help);
     } else {
-      refuse_choice("command", name, names);
+      refuse_choice("command", invocation.arguments.front(), names);
     }
     return exit_code::ok;
   });

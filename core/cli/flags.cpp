@@ -10,7 +10,6 @@
 
 #include <ferry/error.hpp>
 
-#include "base/quantity.hpp"
 #include "cli/console.hpp"
 #include "measure/context.hpp"
 #include "report/document.hpp"
@@ -104,25 +103,6 @@ std::optional<Arguments> parse_arguments(Arguments const& arguments, Syntax cons
     }
   }
   return operands;
-}
-
-double parse_fraction(std::string const& flag, std::string const& text) {
-  bool const percent = text.ends_with('%');
-  auto const value = parse_decimal(text.substr(0, text.size() - (percent ? 1 : 0))).value_or(-1) / (percent ? 100 : 1);
-  // A bare 1 could mean either 1% or 100%.
-  if (value < 0 || value > 1 || (value == 1 && !percent)) {
-    throw UsageError(
-        fmt::format("--{} '{}' must be a percentage up to 100%, such as 2%, or a fraction below 1", flag, text));
-  }
-  return value;
-}
-
-double parse_positive(std::string const& flag, std::string const& text, std::string const& unit) {
-  auto const value = parse_decimal(text).value_or(0);
-  if (value <= 0 || value > 1e6) {
-    throw UsageError(fmt::format("--{} '{}' must be a number of {} above 0, and at most 1000000", flag, text, unit));
-  }
-  return value;
 }
 
 }  // namespace ferry

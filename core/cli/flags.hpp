@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/values.hpp"
+
 namespace ferry {
 
 using Arguments = std::vector<std::string>;
@@ -32,10 +34,5 @@ struct Syntax {
 /// Hands each flag its value, in order, and returns the operands. Returns nothing if it has answered `--help` or
 /// `--version`. Throws UsageError.
 std::optional<Arguments> parse_arguments(Arguments const& arguments, Syntax const& syntax);
-
-/// "5%" or "0.05", from 0 to 100%.
-double parse_fraction(std::string const& flag, std::string const& text);
-/// Above 0.
-double parse_positive(std::string const& flag, std::string const& text, std::string const& unit);
 
 }  // namespace ferry

@@ -42,8 +42,7 @@ std::vector<std::string> Outputs::format_names() const {
 }
 
 Format Outputs::parse_format(std::string const& name) const {
-  if (std::ranges::count(format_names(), name) == 0) refuse_choice("format", name, format_names());
-  return parse_name<Format>("format", name);
+  return parse_name<Format>("format", choose("format", name, format_names()));
 }
 
 Flags Outputs::flags() {
@@ -53,14 +52,14 @@ Flags Outputs::flags() {
       {"output", "[FORMAT:]FILE", "also write this file; repeatable; without FORMAT, by the extension",
        [this](std::string const& text) { add(text); }},
       {"unit", "UNIT", "for rates that people read: GB/s, GiB/s, Gbit/s",
-       [this](std::string const& name) { unit_ = parse_name<RateUnit>("unit", name); }},
+       [this](std::string const& name) { unit_ = parse_rate_unit(name); }},
   };
 }
 
 void Outputs::add(std::string const& text) {
   auto const colon = text.find(':');
   auto const prefix = text.substr(0, colon);
-  if (colon != std::string::npos && std::ranges::count(names<Format>, prefix) != 0) {
+  if (colon != std::string::npos && find_name<Format>(lower(prefix))) {
     return add(parse_format(prefix), text.substr(colon + 1));
   }
   if (colon != std::string::npos && !prefix.empty() &&

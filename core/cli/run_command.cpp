@@ -7,6 +7,7 @@
 #include "cli/baseline.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "measure/plan/spelling.hpp"
 #include "report/document.hpp"
 
 namespace ferry {
@@ -51,6 +52,7 @@ int run_command(Invocation const& invocation, Group const& group) {
       device_flags(options) + selection_flags(options) + sampling_flags(options) + outputs.flags() + baseline.flags();
   if (!parse_arguments(invocation.arguments, {invocation.program, group.summary, flags})) return exit_code::ok;
 
+  options.selection = as_declared(group, options.selection);
   auto const cases = select_cases(group, options.selection.cases);
   if (options.list) {
     print(list_cases(cases));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/strings.hpp"
+#include "measure/plan/spelling.hpp"
 #include "measure/runner/runner.hpp"
 #include "report/names.hpp"
 
@@ -10,11 +11,6 @@ namespace ferry {
 namespace {
 
 using Text = std::string const&;
-
-void add_axis(Selection& selection, Text name, Text values) {
-  auto const [axis, is_new] = selection.axes.try_emplace(name, values);
-  if (!is_new) axis->second += ',' + values;
-}
 
 void set_check(Sampling& sampling, Check check) {
   if (sampling.check != Check::last_of_repetition && sampling.check != check) {
@@ -28,18 +24,18 @@ void set_check(Sampling& sampling, Check check) {
 Flags device_flags(RunOptions& options) {
   return {
       {"backend", "NAME", "auto, cuda, opencl, or all (the best device of each)",
-       [&](Text name) { options.devices.backend = name; }},
+       [&](Text name) { options.devices.backend = lower(trim(name)); }},
       {"device", "WHICH", "an id (cuda:0), part of a name, best-gpu, best-cpu or all; by default the best",
        [&](Text which) { options.devices.devices.push_back(which); }},
-      {"timeout", "SECONDS", "that one operation may take (60)",
-       [&](Text text) { options.timeout = Seconds(parse_positive("timeout", text, "seconds")); }},
+      {"timeout", "TIME", "that one operation may take: seconds, or as 500ms or 2m (60s)",
+       [&](Text text) { options.timeout = parse_duration("timeout", text); }},
   };
 }
 
 Flags selection_flags(RunOptions& options) {
   auto& selection = options.selection;
   auto const axis = [&](Text name, Text value, Text help) {
-    return Flag{name, value, help, [&selection, name](Text values) { add_axis(selection, name, values); }};
+    return Flag{name, value, help, [&selection, name](Text values) { add_values(selection, name, values); }};
   };
   return {
       {"test-case", "NAMES", "names or globs, repeatable or comma-separated",
@@ -53,7 +49,7 @@ Flags selection_flags(RunOptions& options) {
        [&](Text text) {
          auto const equals = text.find('=');
          if (equals == std::string::npos) throw UsageError(fmt::format("--axis '{}' must be NAME=VALUES", text));
-         add_axis(selection, text.substr(0, equals), text.substr(equals + 1));
+         add_values(selection, text.substr(0, equals), text.substr(equals + 1));
        }},
   };
 }
@@ -62,16 +58,16 @@ Flags sampling_flags(RunOptions& options) {
   auto& sampling = options.sampling;
   return {
       {"clock", "CLOCK", "host, or device (the default for kernels)",
-       [&](Text name) { sampling.clock = parse_name<Clock>("clock", name); }},
+       [&](Text name) { sampling.clock = choose_name<Clock>("clock", name); }},
       {"iterations", "N", "exactly this many samples; by default adaptive",
        [&](Text text) { sampling.iterations = parse_quantity("--iterations", text, 1, max_iterations); }},
       {"warmup-iterations", "N", "exactly this many warm-ups; by default adaptive",
        [&](Text text) { sampling.warmup_iterations = parse_quantity("--warmup-iterations", text, 0, max_iterations); }},
       {"precision", "PERCENT", "adaptive sampling stops at this half-width of the interval (1%)",
        [&](Text text) { sampling.precision = parse_fraction("precision", text); }},
-      {"max-time", "SECONDS", "or after this much sampling for a result (0.5)",
+      {"max-time", "TIME", "or after this much sampling for a result (0.5s)",
        [&](Text text) {
-         sampling.max_time = Seconds(parse_positive("max-time", text, "seconds"));
+         sampling.max_time = parse_duration("max-time", text);
          options.max_time_given = true;
        }},
       {"no-check", "", "verify no sample", [&](Text) { set_check(sampling, Check::none); }},
@@ -79,14 +75,13 @@ Flags sampling_flags(RunOptions& options) {
        [&](Text) { set_check(sampling, Check::every_sample); }},
       {"seed", "N", "of the payload (1)",
        [&](Text text) {
-         auto const seed = parse_digits(text);
+         auto const seed = parse_digits(trim(text));
          if (!seed) throw UsageError(fmt::format("--seed '{}' must be a whole number from 0 to 2^64 - 1", text));
          sampling.seed = *seed;
        }},
       {"bind", "WHERE", "node (the GPU's NUMA node; the default) or none",
        [&](Text name) {
-         if (name != "node" && name != "none") refuse_choice("binding", name, {"node", "none"});
-         sampling.bind = name == "node";
+         sampling.bind = choose("binding", name, {"node", "none"}) == "node";
        }},
       {"verbose", "", "give every raw sample", [&](Text) { sampling.keep_samples = true; }},
   };

@@ -61,6 +61,34 @@ TEST(Points, BadSelectionsListTheChoices) {
   EXPECT_THAT(expanding({{"upload:misaligned"}, {{"size", "1..400:+1"}, {"offset", "0..400"}}}), Refuses("100000"));
 }
 
+TEST(Points, CommasThatMayGroupDigitsAreRefused) {
+  auto const expanding = [](std::string const& sizes) {
+    return [=] { expand(suites::everything(), {{"upload:aligned"}, {{"size", sizes}}}); };
+  };
+  for (auto const* const text : {"4,096", "1,048,576", "1,024KiB", "1,000", "65,536", "65,535", "16,777,216", "10,240",
+                                 "512,4,096", "1..65,536", "1,024..4,096", "8,192,16,384", "1..9999:+1,000"}) {
+    EXPECT_THAT(expanding(text), Refuses("one number or a list")) << text;
+  }
+  for (auto const* const text : {"4,8,16", "64,128,256", "4KiB,512", "64,512", "100,200,300", "1,100", "8, 192",
+                                 "4,8,192", "008,016", "4096,128", "1,512KiB"}) {
+    EXPECT_NO_THROW(expanding(text)()) << text;
+  }
+}
+
+TEST(Points, AnExactSpellingWinsOverOneInAnotherCase) {
+  auto const nothing = [](Trial&) {};
+  Group const group{.cases = {{"copy", nothing, {Axis::choice("mode", {"a", "fast", "Fast"})}}, {"Copy", nothing}}};
+  auto const mode = [&](std::string const& text) { return expand(group, {{"copy"}, {{"Mode", text}}}).at(0).axes; };
+  EXPECT_EQ(mode("Fast"), (Axes{{"mode", "Fast"}}));
+  EXPECT_EQ(mode("fast"), (Axes{{"mode", "fast"}}));
+  EXPECT_EQ(mode("A"), (Axes{{"mode", "a"}}));
+  EXPECT_THAT([&] { mode("FAST"); }, Refuses("could be fast or Fast"));
+  EXPECT_THAT(expand(group, {{"Copy"}}), SizeIs(1));
+  EXPECT_THAT(expand(group, {{"c*"}}), SizeIs(1));
+  EXPECT_THAT(expand(group, {{"CO*"}}), SizeIs(2));
+  EXPECT_THAT([&] { expand(group, {{"COPY"}}); }, Refuses("could be copy or Copy"));
+}
+
 TEST(Plan, TheSurveyFitsASmallDevice) {
   auto const device = std::make_shared<FakeDevice>();
   device->facts.max_allocation_bytes = 16 * MiB;

@@ -30,8 +30,9 @@ bool parse_truth(std::string const& text) {
 
 std::string device_selector(std::string const& name) {
   std::map<std::string, std::string> const special{
-      {"BESTCPU", "best-cpu"}, {"BESTGPU", "best-gpu"}, {"SYSTEM:DEFAULT", "best"}, {"", "best"}};
-  return special.contains(name) ? special.at(name) : name;
+      {"bestcpu", "best-cpu"}, {"bestgpu", "best-gpu"}, {"system:default", "best"}, {"", "best"}};
+  auto const found = special.find(lower(name));
+  return found == special.end() ? name : found->second;
 }
 
 }  // namespace

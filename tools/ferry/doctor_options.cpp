@@ -17,20 +17,19 @@ Flags DoctorOptions::flags() {
   Flags const own{{"link", "genGxW", "the PCIe link that each GPU should have, such as gen4x16",
                    [this](Text text) { expected.link = parse_link(text); }},
                   {"min-upload", "GB/s", "the least that a large pinned upload should reach",
-                   [this](Text text) { expected.min_upload = parse_positive("min-upload", text, "GB/s"); }},
+                   [this](Text text) { expected.min_upload = parse_rate("min-upload", text); }},
                   {"min-download", "GB/s", "the same for a download",
-                   [this](Text text) { expected.min_download = parse_positive("min-download", text, "GB/s"); }},
+                   [this](Text text) { expected.min_download = parse_rate("min-download", text); }},
                   {"expect-devices", "N", "the GPUs that each host should have",
                    [this](Text text) { expected.devices = parse_quantity("--expect-devices", text, 0, 4096); }},
                   {"fail-on", "VERDICT", "fail (the default), or warn too", [this](Text name) {
-                     if (name != "fail" && name != "warn") refuse_choice("verdict", name, {"fail", "warn"});
-                     strict = name == "warn";
+                     strict = choose("verdict", name, {"fail", "warn"}) == "warn";
                    }}};
   auto flags = own + watched(device_flags(run) + sampling_flags(run), [this](Flag const& flag, Text) {
                  if (flag.name != "device") for_measuring.insert("--" + flag.name);
                });
   std::ranges::find(flags, "device", &Flag::name)->help = "an id (cuda:0) or part of a name; by default every GPU";
-  std::ranges::find(flags, "max-time", &Flag::name)->help = "or after this much sampling for a result (0.1)";
+  std::ranges::find(flags, "max-time", &Flag::name)->help = "or after this much sampling for a result (0.1s)";
   return flags;
 }
 

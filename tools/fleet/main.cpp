@@ -40,8 +40,8 @@ int parse(Arguments const& arguments, bool leading, Options& options) {
   }
   Flags const own{{"output-dir", "DIR", "where each rank saves its results, for `ferry doctor DIR`",
                    [&](Text path) { options.folder = path; }},
-                  {"deadline", "SECONDS", "that a rank's measuring may take (300)",
-                   [&](Text text) { options.deadline = Seconds(parse_positive("deadline", text, "seconds")); }}};
+                  {"deadline", "TIME", "that a rank's measuring may take (5m)",
+                   [&](Text text) { options.deadline = parse_duration("deadline", text); }}};
   if (!parse_arguments(arguments,
                        {program, "Runs the doctor on every node, under mpirun or srun, and prints one ranked report.",
                         own + flags + writing}))

@@ -1,12 +1,13 @@
 #include "measure/plan/points.hpp"
 
 #include <algorithm>
-#include <fnmatch.h>
 #include <set>
 
 #include <fmt/ranges.h>
 
 #include "measure/plan/axis.hpp"
+#include "measure/plan/digit_groups.hpp"
+#include "measure/plan/spelling.hpp"
 #include "results/names.hpp"
 
 namespace ferry {
@@ -17,27 +18,20 @@ using Overrides = std::map<std::string, std::string>;
 /// Every case has this axis, but only results that were asked for a node show it.
 Axis numa_axis() { return {.name = "numa", .kind = Axis::Kind::offset, .maximum = 4095}; }
 
-void add_once(std::vector<std::string>& list, std::string const& item) {
-  if (std::ranges::count(list, item) == 0) list.push_back(item);
-}
-
 /// An axis and each of its names must suit at least one of the cases.
 void check_override(std::vector<Case const*> const& cases, std::string const& name, std::string const& text) {
+  auto const choices = axis_choices(cases, name);
+  if (choices.empty()) refuse_digit_groups(name, text);
   if (name == "numa") return void(parse_values(numa_axis(), text));
-  std::vector<std::string> axis_names;
-  std::vector<std::string> choices;
   Axis const* found = nullptr;
   for (auto const* test : cases) {
-    for (auto const& axis : test->axes) {
-      add_once(axis_names, axis.name);
-      if (axis.name != name) continue;
-      found = &axis;
-      for (auto const& choice : axis.choices) add_once(choices, choice);
-    }
+    auto const axis = std::ranges::find(test->axes, name, &Axis::name);
+    if (axis != test->axes.end()) found = &*axis;
   }
   if (found == nullptr) {
+    auto const known = axis_names(cases);
     throw UsageError(fmt::format("no selected case has the axis '{}'; they have {}", name,
-                                 axis_names.empty() ? "none" : fmt::to_string(fmt::join(axis_names, ", "))));
+                                 known.empty() ? "none" : fmt::to_string(fmt::join(known, ", "))));
   }
   for (auto const& value : parse_values(*found, text)) {
     auto const* choice = std::get_if<std::string>(&value);
@@ -92,16 +86,10 @@ std::vector<Case const*> select_cases(Group const& group, std::vector<std::strin
   return selected;
 }
 
-bool is_selected(std::vector<std::string> const& patterns, std::string const& name) {
-  return patterns.empty() || std::ranges::any_of(patterns, [&](std::string const& pattern) {
-           return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-         });
-}
-
 bool is_survey(Group const& group, Selection const& selection) { return group.survey && selection.cases.empty(); }
 
-std::vector<Point> expand(Group const& group, Selection const& selection, DeviceInfo const& device,
-                          std::uint64_t largest) {
+std::vector<Point> expand(Group const& group, Selection const& typed, DeviceInfo const& device, std::uint64_t largest) {
+  auto const selection = as_declared(group, typed);
   auto const selected = select_cases(group, selection.cases);
   for (auto const& [name, text] : selection.axes) check_override(selected, name, text);
 

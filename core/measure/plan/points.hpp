@@ -30,11 +30,10 @@ inline constexpr std::uint64_t largest_survey_size = 256 * MiB;
 /// The cases that match any of the names or globs, or all for none. Throws UsageError for one that matches nothing.
 std::vector<Case const*> select_cases(Group const& group, std::vector<std::string> const& patterns);
 
-bool is_selected(std::vector<std::string> const& patterns, std::string const& name);
 bool is_survey(Group const& group, Selection const& selection);
 
 /// Every combination of the selected cases' axes. Needs no device, so usage errors come before a driver starts.
-std::vector<Point> expand(Group const& group, Selection const& selection, DeviceInfo const& device = {},
+std::vector<Point> expand(Group const& group, Selection const& typed, DeviceInfo const& device = {},
                           std::uint64_t largest = largest_survey_size);
 
 /// A result with the point's identity, and no figures yet.
