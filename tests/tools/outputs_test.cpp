@@ -103,7 +103,7 @@ TEST_F(Output, AFifoWithNoReaderHoldsUpNeitherTheOtherOutputsNorASignal) {
 TEST_F(Output, ASignalEndsARunWhoseStandardOutputAndErrorAreFull) {
   auto const outcome =
       sh("mkfifo f; exec 3<>f; dd if=/dev/zero of=f bs=4096 oflag=nonblock 2>/dev/null\n" +
-         terminated("bm_copy_buffer --device opencl:0 --size 1..9999:+1 --iterations 1 --output r.json >f 2>&1",
+         terminated("bm_copy_buffer --device opencl:0 --size 1..400:+1 --iterations 300 --output r.json >f 2>&1",
                     "[ -s r.json ]"));
   EXPECT_THAT(outcome, Exits(143));
   EXPECT_FALSE(read_report(folder.path / "r.json").complete);
