@@ -1,6 +1,7 @@
 #include "device/selectors.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
@@ -35,8 +36,9 @@ DeviceList matching(DeviceList devices, std::string const& text) {
 }
 
 void add_new(DeviceList& list, DeviceList const& more) {
+  std::set known(list.begin(), list.end());
   for (auto const* device : more) {
-    if (std::ranges::count(list, device) == 0) list.push_back(device);
+    if (known.insert(device).second) list.push_back(device);
   }
 }
 
@@ -50,7 +52,6 @@ DeviceList list_of(std::vector<DeviceInfo> const& devices) {
 }
 
 bool DeviceMatch::selects(DeviceInfo const& device) const { return std::ranges::count(selected, &device) != 0; }
-bool DeviceMatch::names(DeviceInfo const& device) const { return std::ranges::count(named, &device) != 0; }
 
 DeviceMatch match_devices(DeviceList const& devices, std::vector<std::string> const& selectors) {
   DeviceMatch match;

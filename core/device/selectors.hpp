@@ -17,7 +17,6 @@ struct DeviceMatch {
   std::vector<std::string> unmatched{};
 
   [[nodiscard]] bool selects(DeviceInfo const& device) const;
-  [[nodiscard]] bool names(DeviceInfo const& device) const;
 };
 
 /// Reads `--device`, for live devices and saved ones alike. A selector is an id, part of a name, "all", "best",

@@ -9,6 +9,7 @@
 #include "base/strings.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
+#include "results/device_index.hpp"
 #include "results/query.hpp"
 
 namespace ferry {
@@ -82,11 +83,9 @@ doc::Paragraph introduce(char letter, Side const& side) {
                       context.date.empty() ? "" : ", " + context.date)};
 }
 
-std::string name_in(Side const& side, std::string const& id) {
-  for (auto const& run : side.runs) {
-    if (auto const* device = find_device(run, id)) return std::string(trim(id + ' ' + device->name));
-  }
-  return "nothing";
+std::string name_in(DeviceIndex const& devices, std::string const& id) {
+  auto const* device = devices.find(id);
+  return device != nullptr ? std::string(trim(id + ' ' + device->name)) : "nothing";
 }
 
 }  // namespace
@@ -104,9 +103,11 @@ Document summarise(Comparison const& comparison, RateUnit unit) {
   Document document{doc::Heading{"Comparison"}, introduce('A', comparison.a), introduce('B', comparison.b)};
   std::map<std::pair<std::string, std::string>, std::vector<Row const*>> by_devices;
   for (auto const& row : comparison.rows) by_devices[{row.device_a, row.device_b}].push_back(&row);
+  DeviceIndex const of_a(comparison.a.runs);
+  DeviceIndex const of_b(comparison.b.runs);
   for (auto const& [devices, rows] : by_devices) {
-    document.emplace_back(doc::Heading{
-        fmt::format("A ({}) and B ({})", name_in(comparison.a, devices.first), name_in(comparison.b, devices.second))});
+    document.emplace_back(
+        doc::Heading{fmt::format("A ({}) and B ({})", name_in(of_a, devices.first), name_in(of_b, devices.second))});
     // Against another tool's few figures, most of a survey is new, and would bury the rows that compare.
     auto shown = rows;
     auto const added = std::erase_if(shown, [](Row const* row) { return row->estimate.change == Change::added; });

@@ -7,6 +7,7 @@
 
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
+#include "results/device_index.hpp"
 #include "results/query.hpp"
 #include "results/time_fields.hpp"
 
@@ -82,8 +83,8 @@ std::vector<Column> columns_of(Report const& report) {
   std::vector<Column> columns{{"case", &Result::name},
                               {"device", &Result::device},
                               {"device_name",
-                               [&report](Result const& result) {
-                                 auto const* device = find_device(report, result.device);
+                               [devices = DeviceIndex(report)](Result const& result) {
+                                 auto const* device = devices.find(result.device);
                                  return device != nullptr ? device->name : "";
                                }},
                               {"peer", &Result::peer}};

@@ -4,15 +4,16 @@
 #include <nlohmann/json.hpp>
 
 #include "report/json.hpp"
+#include "results/device_index.hpp"
 #include "results/query.hpp"
 
 namespace ferry {
 namespace {
 
 /// Devices count by their place in the file, so that no backend is named.
-std::string row_name(Result const& result, Report const& report, bool several_devices) {
+std::string row_name(Result const& result, Report const& report, DeviceIndex const& devices, bool several_devices) {
   auto const place = [&](std::string const& id) {
-    auto const* const device = find_device(report, id);
+    auto const* const device = devices.find(id);
     return device != nullptr ? device - report.devices.data() : -1;
   };
   auto name = result.name;
@@ -30,11 +31,12 @@ std::string row_name(Result const& result, Report const& report, bool several_de
 std::string render_gbench(Report const& report) {
   auto const measured = results_with(report, Status::ok);
   bool const several = group_by(measured, [](Result const& result) { return result.device; }).size() > 1;
+  DeviceIndex const devices(report);
   std::string rows;
   for (auto const* result : measured) {
     auto times = result->repetitions;
     if (times.empty() && result->time) times = {result->time->p50};
-    auto name = row_name(*result, report, several);
+    auto name = row_name(*result, report, devices, several);
     auto bytes = static_cast<double>(result->bytes.value_or(0));
     if (times.empty() && result->stated_gb_per_s) {
       // A rate without a size has no time but that of a stated amount.

@@ -6,6 +6,7 @@
 
 #include "base/quantity.hpp"
 #include "report/wording.hpp"
+#include "results/device_index.hpp"
 #include "results/query.hpp"
 #include "results/statistics.hpp"
 
@@ -41,6 +42,7 @@ void add_misalignment(Document& document, Report const& report) {
     return std::tuple(result.device, as_twin(result.name).value().stem, without(result.axes, "offset"), result.clock);
   };
   doc::Table table{{{"direction"}, {"device"}, {"setting"}, {"time ratio (95% CI)"}, {""}}};
+  DeviceIndex const devices(report);
   std::string advice;
   auto const timed = filter(results_with(report, Status::ok), [](Result const& each) {
     return as_twin(each.name) && each.time && each.time->p50.count() > 0;
@@ -56,7 +58,7 @@ void add_misalignment(Document& document, Report const& report) {
                             report.devices.size() > 1 ? result->device : "", describe_axes(result->axes),
                             fmt::format("{:.3f}{}", ratio.value, interval),
                             took_turns(*aligned.front(), *result) ? verdict(ratio) : "timed apart; may be drift"});
-      if (includes_one(ratio)) advice = suggestion(*result, find_device(report, result->device));
+      if (includes_one(ratio)) advice = suggestion(*result, devices.find(result->device));
     }
   }
   if (table.rows.empty()) return;

@@ -38,7 +38,7 @@ class Page {
                             context.ferry_version.empty() ? "" : "Ferry " + context.ferry_version, context.command};
     Document document;
     for (auto const& own : group_by(measured_, [](Result const& result) { return result.device; })) {
-      auto const* const device = find_device(report_, own[0]->device);
+      auto const* const device = devices_.find(own[0]->device);
       document += {doc::Heading{device != nullptr ? describe(*device) : own[0]->device}, cards(own)};
     }
     document.emplace_back(doc::Paragraph{join_given(facts, " · ")});
@@ -79,7 +79,7 @@ class Page {
     for (auto const& group : groups) {
       auto const& best = **std::ranges::max_element(
           group, {}, [](Result const* each) { return std::pair(size_of(*each), each->gb_per_s()); });
-      auto const share = share_of_link(best, report_);
+      auto const share = share_of_link(best, devices_);
       std::vector const notes{format_spread(best), share ? format_percent(*share) + " of the link" : "",
                               describe_axes(best.axes)};
       cards.cards.push_back({title(best).second, headline(best, unit_), join_given(notes, " · ")});
@@ -102,7 +102,7 @@ class Page {
     Chart::Dot dot{static_cast<double>(x), value(time.p50),
                    fmt::format("{}: {} {}", format_axis(axis, x),
                                as_rate ? headline(result, unit_) : format_time(time.p50), format_spread(result))};
-    if (auto const share = share_of_link(result, report_)) dot.hint += ", " + format_percent(*share) + " of the link";
+    if (auto const share = share_of_link(result, devices_)) dot.hint += ", " + format_percent(*share) + " of the link";
     if (time.interval && time.interval->low.count() > 0)
       dot.range = {value(time.interval->low), value(time.interval->high)};
     return dot;
@@ -116,7 +116,7 @@ class Page {
                 {axis, by_size ? Chart::Scale::size : Chart::Scale::linear},
                 {as_rate ? std::string(name_of(unit_)) : "time",
                  as_rate ? (by_size ? Chart::Scale::log : Chart::Scale::linear) : Chart::Scale::time}};
-    auto const* const device = find_device(report_, results[0]->device);
+    auto const* const device = devices_.find(results[0]->device);
     if (auto const link = device != nullptr ? loaded_link(*device) : std::nullopt;
         link && as_rate && by_size && as_host_copy(*results[0])) {
       chart.level = {in_unit(ceiling_of(*link).value_or(0), unit_), describe(*link)};
@@ -169,6 +169,7 @@ class Page {
 
   Report const& report_;
   RateUnit unit_;
+  DeviceIndex devices_{report_};
   Results measured_ = results_with(report_, Status::ok);
   Results timed_ = filter(measured_, [](Result const& result) { return result.time && result.time->p50.count() > 0; });
 };

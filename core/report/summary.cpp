@@ -18,8 +18,8 @@ constexpr std::size_t most_side_by_side = 3;
 
 std::string device_of(Result const& result) { return result.device; }
 
-void add_device_heading(Document& document, Report const& report, std::string const& id) {
-  auto const* device = find_device(report, id);
+void add_device_heading(Document& document, DeviceIndex const& devices, std::string const& id) {
+  auto const* device = devices.find(id);
   document.emplace_back(doc::Heading{device != nullptr ? describe(*device) : id});
   if (auto const place = device != nullptr ? describe_place(*device) : ""; !place.empty()) {
     document.emplace_back(doc::Paragraph{place});
@@ -81,7 +81,8 @@ void add_troubles(Document& document, Report const& report) {
 
 Document summarise(Report const& report, RateUnit unit) {
   Document document;
-  Tables tables(document, report, unit);
+  DeviceIndex const devices(report);
+  Tables tables(document, devices, unit);
   auto const measured = results_with(report, Status::ok);
   auto const paired = [](Result const& result) { return !result.peer.empty(); };
   auto const single = filter(measured, std::not_fn(paired));
@@ -89,7 +90,7 @@ Document summarise(Report const& report, RateUnit unit) {
 
   bool const together = by_device.size() > 1 && by_device.size() <= most_side_by_side;
   for (auto const& results : together ? std::vector<Results>{single} : by_device) {
-    for (auto const& own : group_by(results, device_of)) add_device_heading(document, report, own[0]->device);
+    for (auto const& own : group_by(results, device_of)) add_device_heading(document, devices, own[0]->device);
     if (report.context.survey) {
       add_survey(document, tables, results, unit);
     } else if (together) {
@@ -99,7 +100,7 @@ Document summarise(Report const& report, RateUnit unit) {
     }
   }
   if (single.empty()) {
-    for (auto const& device : report.devices) add_device_heading(document, report, device.id);
+    for (auto const& device : report.devices) add_device_heading(document, devices, device.id);
   }
   tables.add_matrices(filter(measured, paired));
   tables.add_footnotes();

@@ -23,7 +23,7 @@ class Pivot {
            std::string const& key = {}) {
     auto const [row, is_new] = rows_.try_emplace({key, labels}, table_.rows.size());
     if (is_new) table_.rows.push_back(labels);
-    auto const index = index_of(column);
+    auto const index = columns_.try_emplace(column, table_.columns.size()).first->second;
     if (index == table_.columns.size()) table_.columns.push_back({column});
     table_.rows[row->second].resize(table_.columns.size());
     table_.rows[row->second][index] = std::move(cell);
@@ -31,7 +31,7 @@ class Pivot {
 
   /// For a cell that has been set.
   void shade(std::vector<std::string> const& labels, std::string const& column, double heat) {
-    table_.heat[{rows_.at({{}, labels}), index_of(column)}] = heat;
+    table_.heat[{rows_.at({{}, labels}), columns_.at(column)}] = heat;
   }
 
   /// Lines the cells' first words up on the right, as they are numbers.
@@ -47,15 +47,10 @@ class Pivot {
   }
 
  private:
-  [[nodiscard]] std::size_t index_of(std::string const& column) const {
-    auto const first = table_.columns.begin() + static_cast<std::ptrdiff_t>(labels_);
-    return static_cast<std::size_t>(std::ranges::find(first, table_.columns.end(), column, &doc::Column::name) -
-                                    table_.columns.begin());
-  }
-
   std::size_t labels_;
   doc::Table table_;
   std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> rows_;
+  std::map<std::string, std::size_t> columns_;
 };
 
 std::string case_of(Result const& result) { return result.name; }
@@ -71,16 +66,16 @@ std::string Tables::marks(Result const& result) {
   if (!result.verified && !result.imported) notes.emplace_back("the data was not verified");
   std::string text;
   for (auto const& note : notes) {
-    auto const index = static_cast<std::size_t>(std::ranges::find(footnotes_, note) - footnotes_.begin());
-    if (index == footnotes_.size()) footnotes_.push_back(note);
-    text += fmt::format("[{}]", index + 1);
+    auto const [number, is_new] = footnote_numbers_.try_emplace(note, footnotes_.size() + 1);
+    if (is_new) footnotes_.push_back(note);
+    text += fmt::format("[{}]", number->second);
   }
   return text;
 }
 
 std::string Tables::cell(std::string const& figure, Result const& result) {
   auto const spread = format_spread(result);
-  auto const share = share_of_link(result, report_);
+  auto const share = share_of_link(result, devices_);
   shares_shown_ |= share.has_value();
   return std::string(trim(fmt::format("{}{}{} {}", figure, spread.empty() ? "" : " " + spread,
                                       share ? " (" + format_percent(*share) + ")" : "", marks(result))));
@@ -93,6 +88,7 @@ void Tables::add_footnotes() {
     document_.emplace_back(doc::Paragraph{fmt::format("[{}] {}", i + 1, footnotes_[i]), doc::Tone::warning});
   }
   footnotes_.clear();
+  footnote_numbers_.clear();
 }
 
 void Tables::add_details(Results const& results) {
@@ -143,7 +139,7 @@ void Tables::add_detail_table(Results const& results) {
       for (auto const& [label, value] : further_figures(*result, unit_))
         notes.push_back(fmt::format("{}: {}", label, value));
       auto const rate = result->gb_per_s();
-      auto const share = share_of_link(*result, report_);
+      auto const share = share_of_link(*result, devices_);
       auto const time = result->time.value_or(Times{});
       row.insert(row.end(), {rate ? format_rate(*rate, unit_) : "", share ? format_percent(*share) : "",
                              result->time ? format_time(time.p50) : "", format_spread(*result),
@@ -176,13 +172,13 @@ void Tables::add_side_by_side(Results const& results) {
 
 void Tables::add_curve(Results const& results) {
   Pivot pivot({{"size", Align::right}});
+  bool const same_device = one_device(results);
   bool const one_case = group_by(results, case_of).size() == 1;
   for (auto const& line :
        group_by(results, [](Result const& r) { return std::pair(r.name, without(r.axes, "size")); })) {
     for (auto const* result : line) {
-      auto const column =
-          fmt::format("{} {} {}", one_case ? "" : split(result->name, ':').front(),
-                      describe_axes(without(result->axes, "size")), one_device(results) ? "" : result->device);
+      auto const column = fmt::format("{} {} {}", one_case ? "" : split(result->name, ':').front(),
+                                      describe_axes(without(result->axes, "size")), same_device ? "" : result->device);
       pivot.set({format_size(axis_or<std::uint64_t>(*result, "size", 0))}, std::string(trim(column)),
                 cell(format_rate(result->gb_per_s().value_or(0), unit_), *result));
     }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "report/document.hpp"
 #include "report/wording.hpp"
+#include "results/device_index.hpp"
 #include "results/query.hpp"
 
 namespace ferry {
@@ -12,7 +14,8 @@ namespace ferry {
 /// Lays measured results out as tables, and gathers their warnings as numbered footnotes.
 class Tables {
  public:
-  Tables(Document& document, Report const& report, RateUnit unit) : document_(document), report_(report), unit_(unit) {}
+  Tables(Document& document, DeviceIndex const& devices, RateUnit unit)
+      : document_(document), devices_(devices), unit_(unit) {}
 
   /// One device's results, a row each, with their distributions.
   void add_details(Results const& results);
@@ -30,9 +33,10 @@ class Tables {
   std::string cell(std::string const& figure, Result const& result);
 
   Document& document_;
-  Report const& report_;
+  DeviceIndex const& devices_;
   RateUnit unit_;
   std::vector<std::string> footnotes_;
+  std::map<std::string, std::size_t> footnote_numbers_;
   bool shares_shown_ = false;
 };
 

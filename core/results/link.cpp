@@ -48,8 +48,8 @@ std::optional<LinkSpeed> loaded_link(DeviceInfo const& device) {
   return device.link->speed;
 }
 
-std::optional<double> share_of_link(Result const& result, Report const& report) {
-  auto const* const device = as_host_copy(result) && is_large(result) ? find_device(report, result.device) : nullptr;
+std::optional<double> share_of_link(Result const& result, DeviceIndex const& devices) {
+  auto const* const device = as_host_copy(result) && is_large(result) ? devices.find(result.device) : nullptr;
   auto const ceiling = ceiling_of(device != nullptr ? loaded_link(*device).value_or(LinkSpeed{}) : LinkSpeed{});
   auto const rate = result.gb_per_s();
   return ceiling && rate ? std::optional(*rate / *ceiling) : std::nullopt;

@@ -5,6 +5,8 @@
 
 #include <ferry/results.hpp>
 
+#include "results/device_index.hpp"
+
 namespace ferry {
 
 inline constexpr std::uint64_t newest_generation = 6;
@@ -21,6 +23,6 @@ bool crosses_pcie(DeviceInfo const& device);
 /// The link, if it was read under load and is what sets the device's pace.
 std::optional<LinkSpeed> loaded_link(DeviceInfo const& device);
 /// Of a large upload or download, where its device's link is known.
-std::optional<double> share_of_link(Result const& result, Report const& report);
+std::optional<double> share_of_link(Result const& result, DeviceIndex const& devices);
 
 }  // namespace ferry

@@ -7,6 +7,7 @@
 
 #include "analysis/compare/change.hpp"
 #include "analysis/compare/drift.hpp"
+#include "results/device_index.hpp"
 #include "results/link.hpp"
 
 namespace ferry {
@@ -128,11 +129,14 @@ Comparison compare(Side const& a, Side const& b, CompareOptions const& options) 
   Comparison comparison{.a = a, .b = b, .threshold = threshold};
   std::vector<std::pair<DevicePair, std::vector<Match>>> matched;
   std::size_t judged = 0;
+  ResultsByDevice const of_a(a.runs);
+  ResultsByDevice const of_b(b.runs);
   for (auto const devices : pair_devices(a, b)) {
-    for (auto const& match :
-         matched.emplace_back(devices, match_results(a, b, devices, options.defaults, comparison.notes)).second) {
-      judged += match.a.empty() || match.b.empty() ? 0U : 1U;
-    }
+    auto const results_a = devices.a != nullptr ? of_a.of(devices.a->id) : Results{};
+    auto const results_b = devices.b != nullptr ? of_b.of(devices.b->id) : Results{};
+    auto matches = match_results(results_a, results_b, options.defaults, comparison.notes);
+    for (auto const& match : matches) judged += match.a.empty() || match.b.empty() ? 0U : 1U;
+    matched.emplace_back(devices, std::move(matches));
     if (devices.a != nullptr && devices.b != nullptr) add_differences(comparison, *devices.a, *devices.b);
   }
   for (auto const& [devices, matches] : matched) {

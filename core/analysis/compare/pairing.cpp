@@ -135,23 +135,20 @@ std::vector<DevicePair> pair_devices(Side const& a, Side const& b) {
   return pairs;
 }
 
-std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, AxisDefaults const& defaults,
+std::vector<Match> match_results(Results const& a, Results const& b, AxisDefaults const& defaults,
                                  std::vector<std::string>& notes) {
   Identities identity_of(defaults);
   std::vector<Entry> entries;
   std::map<Identity, std::size_t> places;
-  auto const gather = [&](Side const& side, DeviceInfo const* device, Results Match::*list) {
-    for (auto const& run : side.runs) {
-      for (auto const& result : run.results) {
-        if (device == nullptr || result.device != device->id) continue;
-        auto const [place, is_new] = places.try_emplace(identity_of(result), entries.size());
-        if (is_new) entries.push_back({place->first, {}});
-        (entries[place->second].match.*list).push_back(&result);
-      }
+  auto const gather = [&](Results const& results, Results Match::*list) {
+    for (auto const* result : results) {
+      auto const [place, is_new] = places.try_emplace(identity_of(*result), entries.size());
+      if (is_new) entries.push_back({place->first, {}});
+      (entries[place->second].match.*list).push_back(result);
     }
   };
-  gather(a, devices.a, &Match::a);
-  gather(b, devices.b, &Match::b);
+  gather(a, &Match::a);
+  gather(b, &Match::b);
   match_imports(entries, &Match::a, &Match::b, notes);
   match_imports(entries, &Match::b, &Match::a, notes);
 

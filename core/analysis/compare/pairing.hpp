@@ -21,8 +21,9 @@ struct Match {
   Results b{};
 };
 
-/// By identity, and for imports by the nearest thing measured, which `notes` then says.
-std::vector<Match> match_results(Side const& a, Side const& b, DevicePair devices, AxisDefaults const& defaults,
+/// One device's results of each side. By identity, and for imports by the nearest thing measured, which `notes` then
+/// says.
+std::vector<Match> match_results(Results const& a, Results const& b, AxisDefaults const& defaults,
                                  std::vector<std::string>& notes);
 
 }  // namespace ferry

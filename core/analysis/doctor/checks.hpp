@@ -2,7 +2,9 @@
 
 #include <ferry/doctor.hpp>
 
+#include "analysis/doctor/hardware_set.hpp"
 #include "analysis/names.hpp"
+#include "results/device_index.hpp"
 #include "results/query.hpp"
 
 /// The doctor's checks. Each adds findings, and leaves naming their host and device to the caller unless it spans them.
@@ -13,6 +15,7 @@ using Findings = std::vector<Finding>;
 /// What all the reports of one host say of its devices.
 struct Host {
   std::vector<DeviceInfo> gpus{};  ///< each once, whichever backends see it
+  HardwareSet hardware{};          ///< of those
   std::vector<BusGpu> unseen{};
   bool has_judged_device = false;
   bool troubled = false;
@@ -40,7 +43,7 @@ std::optional<LinkSpeed> link(DeviceInfo const& device, Results const& results, 
 /// Noise, other processes and throttling.
 void trust(DeviceInfo const& device, Results const& results, Findings& findings);
 /// NUMA nodes, overlap and shared links.
-void machine(DeviceInfo const& device, Results const& results, Findings& findings);
+void machine(DeviceInfo const& device, ResultsByDevice const& results, Findings& findings);
 /// What pageable memory, misalignment and small sizes cost.
 void habits(Results const& results, Findings& findings);
 [[nodiscard]] bool is_habit(Finding const& finding);

@@ -7,7 +7,6 @@
 #include <ferry/doctor.hpp>
 
 #include "analysis/doctor/checks.hpp"
-#include "device/identity.hpp"
 #include "device/selectors.hpp"
 #include "results/describe.hpp"
 #include "results/trouble.hpp"
@@ -33,11 +32,12 @@ void check_failures(Results const& failed, check::Findings& findings) {
        .cost = 1});
 }
 
-JudgedDevice examine(DeviceInfo const& device, Results const& own, Results const& all, Expectations const& expected,
+JudgedDevice examine(DeviceInfo const& device, ResultsByDevice const& measured, Expectations const& expected,
                      check::Findings& findings) {
+  auto const& own = measured.of(device.id);
   JudgedDevice judged{.id = device.id, .name = device.name, .link = check::link(device, own, expected, findings)};
   check::trust(device, own, findings);
-  check::machine(device, all, findings);
+  check::machine(device, measured, findings);
   check::habits(own, findings);
 
   auto const keep = [&](Figure what, Result const* result) {
@@ -58,11 +58,8 @@ JudgedDevice examine(DeviceInfo const& device, Results const& own, Results const
 
 /// Lists the device once, whichever backends and reports show it.
 void add_gpu(check::Host& host, DeviceInfo const& device) {
-  auto const is_it = [&](DeviceInfo const& other) {
-    if (device.pci.empty() || device.backend != other.backend) return same_hardware(device, other);
-    return device.pci == other.pci && device.uuid == other.uuid;
-  };
-  if (std::ranges::any_of(host.gpus, is_it)) return;
+  if (host.hardware.has_under_any_id(device)) return;
+  host.hardware.add(device);
   host.gpus.push_back(
       {.id = device.id, .backend = device.backend, .name = device.name, .uuid = device.uuid, .pci = device.pci});
 }
@@ -116,28 +113,28 @@ DeviceMatch Doctor::State::match(Report const& report) {
 check::Findings Doctor::State::judge_devices(Report const& report, std::string const& host_name) {
   auto& host = hosts[host_name];
   auto const asked = match(report);
-  auto const measured = results_with(report, Status::ok);
-  auto const failed = results_with(report, Status::failed);
+  std::set const selected(asked.selected.begin(), asked.selected.end());
+  std::set<std::string_view> named(report.context.named_devices.begin(), report.context.named_devices.end());
+  for (auto const* device : asked.named) named.insert(device->id);
+  ResultsByDevice const all(std::span(&report, 1));
+  ResultsByDevice const measured(results_with(report, Status::ok));
   check::Findings found;
-  DeviceList done;
+  check::HardwareSet done;
   for (auto const& device : report.devices) {
     // A node with a dead GPU must not pass on its CPU.
-    bool const counts = device.kind != DeviceKind::cpu || asked.names(device) ||
-                        std::ranges::count(report.context.named_devices, device.id) != 0;
+    bool const counts = device.kind != DeviceKind::cpu || named.contains(device.id);
     if (counts) add_gpu(host, device);
-    if (!asked.selects(device)) continue;
+    if (!selected.contains(&device)) continue;
 
-    auto const own = [&](Result const& result) { return result.device == device.id; };
+    auto const& own = all.of(device.id);
     auto const first = found.size();
-    check_failures(filter(failed, own), found);
-    bool const twin = std::ranges::any_of(done, [&](auto const* other) { return same_hardware(device, *other); });
+    check_failures(results_with(own, Status::failed), found);
     // A device that only took part in another's cases has nothing to be judged by.
-    bool const has_results =
-        std::ranges::any_of(report.results, [&](Result const& result) { return own(result) && result.peer.empty(); });
-    if (has_results && !twin) {
-      done.push_back(&device);
+    bool const has_results = std::ranges::any_of(own, [](Result const* result) { return result->peer.empty(); });
+    if (has_results && !done.has(device)) {
+      done.add(device);
       check::Findings ignored;
-      auto judged = examine(device, filter(measured, own), measured, expected, counts ? found : ignored);
+      auto judged = examine(device, measured, expected, counts ? found : ignored);
       judged.host = host_name;
       // A run that ended early shows no device to be healthy.
       if (!counts || !report.complete || report.context.trouble) judged.verdict = Verdict::unknown;

@@ -41,13 +41,12 @@ void check_numa(DeviceInfo const& device, Results const& results, Findings& find
 }
 
 /// The lane's rate with the others idle: from the same result, or else the device's best.
-double alone(Part const& part, Results const& results, Direction direction) {
-  auto const* const best =
-      best_large_copy(filter(results, [&](Result const& each) { return each.device == part.device; }), direction);
+double alone(Part const& part, ResultsByDevice const& results, Direction direction) {
+  auto const* const best = best_large_copy(results.of(part.device), direction);
   return part.alone_gb_per_s.value_or(best != nullptr ? rate_of(best) : 0);
 }
 
-void check_overlap(Result const& both, Results const& results, Findings& findings) {
+void check_overlap(Result const& both, ResultsByDevice const& results, Findings& findings) {
   double faster = 0;
   for (auto const direction : {Direction::upload, Direction::download}) {
     auto const part = std::ranges::find(both.parts, name_of(direction), &Part::name);
@@ -62,7 +61,7 @@ void check_overlap(Result const& both, Results const& results, Findings& finding
        "Overlap copies with kernels rather than with each other: the host, or a single copy engine, is the limit."});
 }
 
-void check_sharing(Result const& all, Results const& results, Findings& findings) {
+void check_sharing(Result const& all, ResultsByDevice const& results, Findings& findings) {
   auto const direction = meaning_of(all.name).direction.value();
   double sum = 0;
   for (auto const& part : all.parts) sum += alone(part, results, direction);
@@ -80,11 +79,12 @@ void check_sharing(Result const& all, Results const& results, Findings& findings
 
 }  // namespace
 
-void machine(DeviceInfo const& device, Results const& results, Findings& findings) {
-  check_numa(device, filter(results, [&](Result const& each) { return each.device == device.id; }), findings);
+void machine(DeviceInfo const& device, ResultsByDevice const& results, Findings& findings) {
+  auto const& own = results.of(device.id);
+  check_numa(device, own, findings);
   auto const fastest_large = [&](CaseMeaning meaning) {
-    auto const large = filter(results, [&](Result const& each) {
-      return each.device == device.id && meaning_of(each.name) == meaning && is_large(each) && each.gb_per_s() &&
+    auto const large = filter(own, [&](Result const& each) {
+      return meaning_of(each.name) == meaning && is_large(each) && each.gb_per_s() &&
              memory_of(each) != MemoryKind::pageable;
     });
     return large.empty() ? nullptr : *std::ranges::max_element(large, {}, rate_of);
