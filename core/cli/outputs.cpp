@@ -78,7 +78,8 @@ void Outputs::add(std::string const& text) {
 }
 
 void Outputs::add(Format format, std::string const& path) {
-  auto const stream = OutputStream::at(path == "-" ? "/dev/stdout" : path);
+  if (path == "-") return add(format, "/dev/stdout");
+  auto const stream = OutputStream::at(path);
   if (!stream) return add_file(format, path);
   // After `--output run.json >run.json` the file must still be JSON, with no table behind it.
   bool const named_as_file = fs::is_regular_file(stream->path()) && !descriptor_named(stream->path());

@@ -32,6 +32,7 @@ TEST_F(Output, ADescriptorIsWrittenWhereItStands) {
   EXPECT_EQ(sh("{ ferry report in.json --output csv:/dev/fd/3 >/dev/null; echo end >&3; } 3>f; cat f").out,
             as("csv") + "end\n");
   EXPECT_THAT(sh("ferry report in.json --output csv:/dev/fd/3 3<f"), Exits(2, "can't write '/dev/fd/3'"));
+  EXPECT_THAT(sh("ferry report in.json --output csv:- >&-"), Exits(2, "can't write '/dev/stdout'"));
 }
 
 TEST_F(Output, AFileThatIsAlsoStandardOutputHoldsItsFormatOnce) {
