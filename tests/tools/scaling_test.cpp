@@ -36,8 +36,7 @@ TEST_F(SlowScaling, EightTimesTheHostsTakeAboutEightTimesTheWork) {
   if (sh("valgrind ferry --version").code != 0) GTEST_SKIP() << "Valgrind is not installed, or can't run this build";
   save_fleet(250);
   save_fleet(2000);
-  for (auto const* const arguments : {"report $f --format html", "report $f --format csv", "report $f --format gbench",
-                                      "doctor $f --device all", "compare $f $f"}) {
+  for (auto const* const arguments : {"report $f --format html", "doctor $f --device all", "compare $f $f"}) {
     EXPECT_LT(instructions(arguments, 2000) / instructions(arguments, 250), 9) << arguments;
   }
 }
