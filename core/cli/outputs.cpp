@@ -170,9 +170,11 @@ std::vector<Style> Outputs::styles_of(Stream const& stream) const {
   std::vector<Style> styles;
   styles.reserve(stream.formats.size() + 1);
   for (auto const format : stream.formats) styles.push_back({format, unit_});
-  if (stream.target.is_standard_output()) {
-    styles.push_back({format_.value_or(Format::table), unit_, wants_colour(STDOUT_FILENO)});
-  }
+  if (!stream.target.is_standard_output()) return styles;
+
+  // A table that nobody asked for would spoil what a program is to read there.
+  bool const wanted = format_ ? std::ranges::count(stream.formats, *format_) == 0 : stream.formats.empty();
+  if (wanted) styles.push_back({format_.value_or(Format::table), unit_, wants_colour(STDOUT_FILENO)});
   return styles;
 }
 

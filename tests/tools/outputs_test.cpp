@@ -17,15 +17,16 @@ class Output : public Shell {
   }
 };
 
-TEST_F(Output, ARedirectedStandardOutputHoldsWhatAPipeWould) {
-  auto const both = as("json") + as("table");
+TEST_F(Output, AnOutputToStandardOutputTakesTheTablesPlace) {
+  auto const json = as("json");
   ASSERT_THAT(sh("ln -s /dev/stdout link"), Exits(0));
   for (std::string const name : {"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", "link"}) {
-    EXPECT_EQ(sh("ferry report in.json --output json:" + name).out, both) << name;
+    EXPECT_EQ(sh("ferry report in.json --output json:" + name + " >f; cat f").out, json) << name;
   }
-  EXPECT_EQ(sh("ferry report in.json --output json:/dev/stderr >f 2>&1; cat f").out, both);
-  EXPECT_EQ(sh("ferry report in.json --output json:/dev/stderr >f 2>f; cat f").out, both);
-  EXPECT_EQ(sh("echo old >f; ferry report in.json --output json:- >>f; cat f").out, "old\n" + both);
+  EXPECT_EQ(sh("ferry report in.json --output json:- --format json | cat").out, json);
+  EXPECT_EQ(sh("ferry report in.json --output json:- --format table >f; cat f").out, json + as("table"));
+  EXPECT_EQ(sh("ferry report in.json --output json:/dev/stderr >f 2>f; cat f").out, json);
+  EXPECT_EQ(sh("echo old >f; ferry report in.json --output json:- >>f; cat f").out, "old\n" + json);
 }
 
 TEST_F(Output, ADescriptorIsWrittenWhereItStands) {
