@@ -51,7 +51,7 @@ void read(Trial& trial) {
   auto const& link = device.kernel("link_ring");
   auto const block = std::min<std::uint64_t>(256, link.max_block());
   trial.queue().launch(link, {divide_up(nodes, block), block},
-                       {ring, nodes, std::uint64_t{std::bit_width(nodes - 1)}, stride});
+                       {ring, nodes, static_cast<std::uint64_t>(std::bit_width(nodes - 1)), stride});
   trial.queue().fill(place, {});
 
   // Each sample goes on where the last one stopped, or all would find the same few nodes in the cache.

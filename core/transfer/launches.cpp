@@ -16,7 +16,7 @@ Grid grid_for(Kernel const& kernel, std::uint64_t threads) {
 /// A thread for each byte of a small piece, and a warp for any other. A CPU gains nothing by sharing a piece out.
 std::uint64_t team_bits(Device const& device, std::uint64_t size) {
   if (device.info().kind == DeviceKind::cpu) return 0;
-  return std::bit_width(std::clamp<std::uint64_t>(size, 1, 32) - 1);
+  return static_cast<std::uint64_t>(std::bit_width(std::clamp<std::uint64_t>(size, 1, 32) - 1));
 }
 
 }  // namespace
