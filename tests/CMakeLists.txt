@@ -21,8 +21,13 @@ add_dependencies(ferry_tests ferry_programs)
 gtest_discover_tests(ferry_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 1800)
 
 if(FERRY_WITH_OPENCL)
-  add_library(ferry_faults MODULE faults/layer.cpp)
-  ferry_settings(ferry_faults)
+  add_library(ferry_faults MODULE faults/fault.cpp faults/opencl.cpp)
+  # It is also preloaded into programs such as `timeout`, which have no sanitizer's runtime.
+  block()
+    set(FERRY_SANITIZE "")
+    ferry_settings(ferry_faults)
+  endblock()
+  target_link_libraries(ferry_faults PRIVATE Boost::headers ${CMAKE_DL_LIBS})
   target_include_directories(ferry_faults SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   set_target_properties(ferry_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:ferry_tests>)
   add_dependencies(ferry_tests ferry_faults)
@@ -37,30 +42,7 @@ foreach(example custom_benchmark copy_cost transfer)
   endforeach()
 endforeach()
 
-# The tests that run on every device, again on a second vendor's runtime.
-function(test_on_runtime name icd)
-  find_file(FERRY_ICD_${name} ${icd} PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
-  add_test(NAME Runtime.${name} COMMAND ferry_tests --gtest_filter=Every/*opencl*)
-  set_tests_properties(Runtime.${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "opencl has no device"
-                                                  ENVIRONMENT "OCL_ICD_VENDORS=${FERRY_ICD_${name}};${ARGN}")
-  if(NOT FERRY_ICD_${name} OR NOT FERRY_WITH_OPENCL OR FERRY_SANITIZE)
-    set_tests_properties(Runtime.${name} PROPERTIES DISABLED ON)
-  endif()
-endfunction()
-test_on_runtime(rusticl rusticl.icd RUSTICL_ENABLE=llvmpipe)
-test_on_runtime(clover mesa.icd LP_CL=1)
-
-find_library(FERRY_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
-if(FERRY_OCLGRIND_ICD AND FERRY_WITH_OPENCL)
-  add_test(NAME SlowRuntime.oclgrind
-           COMMAND ferry_tests --gtest_filter=Every/Cases*opencl*:Every/*Kernel*opencl*:Every/Transfers*Match*opencl*)
-  # Oclgrind keeps all queues' commands in maps with no lock, so two lanes may call it only in turns.
-  set(environment OCL_ICD_VENDORS=${FERRY_OCLGRIND_ICD} OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1
-                  OPENCL_LAYERS=$<TARGET_FILE:ferry_faults> FERRY_FAULT=serial:0)
-  # It reports a bad access or a race with the work-item's place, and exits with 0.
-  set_tests_properties(SlowRuntime.oclgrind PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}"
-                                                       FAIL_REGULAR_EXPRESSION "[Ee]ntity:|opencl has no device")
-endif()
+include(runtimes.cmake)
 
 if(FERRY_INSTALL AND FERRY_WITH_OPENCL AND NOT FERRY_SANITIZE)
   foreach(name Packaging.install SlowPackaging.tarball SlowPackaging.deb SlowPackaging.parent)

@@ -1,129 +1,140 @@
-// An OpenCL layer that injects one fault between a real program and a real runtime.
-//
-// OPENCL_LAYERS names this library, and FERRY_FAULT is KIND:N:
-//   fail, hang, crash   at the Nth call
-//   lose                the Nth call fails, and so does every later one
-//   drop, short         the Nth copy or kernel does nothing, or the Nth copy leaves out its last byte
-//   slow                each read and write takes N microseconds more
-//   serial              calls take turns, for a runtime that is not safe with threads; N is not used
-// When the fault strikes, the layer says so on standard error.
+// Preloaded, this injects a Fault between a real program and a real OpenCL runtime.
+// It is not an OpenCL layer, because the CUDA Toolkit's loader has none.
 
 #define CL_TARGET_OPENCL_VERSION 120
 
-#include <atomic>
 #include <chrono>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
+#include <dlfcn.h>
 #include <mutex>
-#include <string>
 #include <thread>
 #include <tuple>
 
-#include <CL/cl_layer.h>
+#include <CL/cl.h>
+#include <boost/preprocessor/repetition/enum.hpp>
+#include <boost/preprocessor/repetition/enum_params.hpp>
 
+#include "fault.hpp"
+
+namespace ferry::test {
 namespace {
-
-using namespace std::literals;
-using Table = cl_icd_dispatch;
-Table real;
-Table layered;
-
-struct Fault {
-  std::string kind;
-  long number = 0;
-  std::atomic<long> seen = 0;
-  std::mutex turn;
-
-  bool strikes(char const* wanted, char const* call) {
-    if (kind != wanted) return false;
-    auto const count = ++seen;
-    if (count == number) std::fprintf(stderr, "fault: %s in %s\n", wanted, call);
-    return count == number || (kind == "lose" && count > number);
-  }
-};
 
 // Never destroyed, since calls come from other objects' destructors.
 Fault& fault = *new Fault;
+std::mutex& turns = *new std::mutex;
 
-/// `size_at` is the place of a copy's size among the arguments.
-template <auto member, int size_at, typename Return, typename... Arguments>
-Return call(char const* name, bool moves_data, Arguments... given) {
+struct Traits {
+  bool moves_data = false;
+  std::size_t size_at = 0;  ///< the place of a copy's size among the arguments, where it has one
+};
+
+constexpr Traits other{};
+constexpr Traits moves_data{.moves_data = true};
+constexpr Traits host_copy{.moves_data = true, .size_at = 4};
+constexpr Traits device_copy{.moves_data = true, .size_at = 5};
+
+template <typename Function>
+Function* loaders_own(char const* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+/// A call that makes something gives its status through its last argument.
+template <typename Return, typename Last>
+Return out_of_resources(Last last) {
+  if constexpr (std::is_pointer_v<Return>) {
+    if (last != nullptr) *last = CL_OUT_OF_RESOURCES;
+    return nullptr;
+  } else {
+    return CL_OUT_OF_RESOURCES;
+  }
+}
+
+cl_int enqueue_nothing(cl_command_queue queue, cl_event* event) {
+  return loaders_own<decltype(clEnqueueMarkerWithWaitList)>("clEnqueueMarkerWithWaitList")(queue, 0, nullptr, event);
+}
+
+template <Traits traits, typename Return, typename... Arguments>
+Return intercept(std::string_view name, Return (*real)(Arguments...), Arguments... given) {
   std::tuple arguments(given...);
   auto const last = std::get<sizeof...(Arguments) - 1>(arguments);
+
   if (fault.strikes("crash", name)) __builtin_trap();
   if (fault.strikes("hang", name)) std::this_thread::sleep_for(std::chrono::minutes(5));
-  if (fault.strikes("fail", name) || fault.strikes("lose", name)) {
+
+  bool const lost = fault.strikes("lose", name);
+  if (lost || fault.strikes("fail", name)) {
     // A real runtime has ended the work for which it reports an error, and a lost device holds nothing back.
-    if (name == "clFinish"sv || (name == "clSetUserEventStatus"sv && fault.kind == "lose")) {
-      std::apply(real.*member, arguments);
-    }
-    if constexpr (std::is_pointer_v<Return>) {
-      if (last != nullptr) *last = CL_OUT_OF_RESOURCES;
-      return nullptr;
-    } else {
-      return CL_OUT_OF_RESOURCES;
-    }
+    if (name == "clFinish" || (lost && name == "clSetUserEventStatus")) std::apply(real, arguments);
+    return out_of_resources<Return>(last);
   }
-  if constexpr (std::is_same_v<decltype(last), cl_event* const>) {
-    if constexpr (std::is_same_v<std::tuple_element_t<0, decltype(arguments)>, cl_command_queue>) {
-      if (moves_data && fault.strikes("drop", name))
-        return real.clEnqueueMarkerWithWaitList(std::get<0>(arguments), 0, nullptr, last);
-    }
+
+  if constexpr (traits.moves_data) {
+    if (fault.strikes("drop", name)) return enqueue_nothing(std::get<0>(arguments), last);
   }
-  if constexpr (size_at != 0) {
-    if (fault.kind == "slow") std::this_thread::sleep_for(std::chrono::microseconds(fault.number));
-    if (std::get<size_at>(arguments) > 1 && fault.strikes("short", name)) --std::get<size_at>(arguments);
+  if constexpr (traits.size_at != 0) {
+    auto& size = std::get<traits.size_at>(arguments);
+    if (size > 1 && fault.strikes("short", name)) --size;
+    if (fault.strikes("slow", name)) std::this_thread::sleep_for(std::chrono::microseconds(1));
   }
-  std::unique_lock turn(fault.turn, std::defer_lock);
-  if (fault.kind == "serial") turn.lock();
-  return std::apply(real.*member, arguments);
+
+  std::unique_lock turn(turns, std::defer_lock);
+  if (fault.strikes("serial", name)) turn.lock();
+  return std::apply(real, arguments);
 }
 
-template <auto member, int size_at, typename Return, typename... Arguments>
-void wrap(Return (*Table::* /*signature*/)(Arguments...), char const* name, bool moves_data) {
-  static char const* const own_name = name;
-  static bool const moves = moves_data;
-  layered.*member = [](Arguments... arguments) { return call<member, size_at, Return>(own_name, moves, arguments...); };
-}
+template <typename Function>
+struct Signature;
 
-#define WRAP(name, moves_data, size_at) wrap<&Table::name, size_at>(&Table::name, #name, moves_data)
-#define CALL(name) WRAP(name, false, 0)
-
-void wrap_calls() {
-  CALL(clGetPlatformInfo), CALL(clGetDeviceIDs), CALL(clGetDeviceInfo), CALL(clCreateContext);
-  CALL(clCreateCommandQueue), CALL(clGetCommandQueueInfo), CALL(clCreateBuffer), CALL(clCreateSubBuffer);
-  CALL(clCreateImage), CALL(clGetMemObjectInfo), CALL(clCreateProgramWithSource), CALL(clBuildProgram);
-  CALL(clCreateKernel), CALL(clSetKernelArg), CALL(clGetKernelWorkGroupInfo), CALL(clWaitForEvents);
-  CALL(clGetEventInfo), CALL(clCreateUserEvent), CALL(clSetUserEventStatus), CALL(clGetEventProfilingInfo);
-  CALL(clFlush), CALL(clFinish), CALL(clEnqueueMapBuffer), CALL(clEnqueueUnmapMemObject), CALL(clEnqueueFillBuffer);
-  CALL(clEnqueueMarkerWithWaitList), CALL(clEnqueueBarrierWithWaitList);
-  WRAP(clEnqueueReadBuffer, true, 4), WRAP(clEnqueueWriteBuffer, true, 4), WRAP(clEnqueueCopyBuffer, true, 5);
-  WRAP(clEnqueueReadBufferRect, true, 0), WRAP(clEnqueueWriteBufferRect, true, 0);
-  WRAP(clEnqueueCopyBufferRect, true, 0), WRAP(clEnqueueNDRangeKernel, true, 0);
-}
+template <typename Result, typename... Parameters>
+struct Signature<Result(Parameters...)> {
+  using Return = Result;
+  template <std::size_t index>
+  using Parameter = std::tuple_element_t<index, std::tuple<Parameters...>>;
+};
 
 }  // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-cl_int clGetLayerInfo(cl_layer_info name, std::size_t room, void* value, std::size_t* size) {
-  cl_layer_api_version const version = CL_LAYER_API_VERSION_100;
-  if (name != CL_LAYER_API_VERSION || (value != nullptr && room < sizeof version)) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, &version, sizeof version);
-  if (size != nullptr) *size = sizeof version;
-  return CL_SUCCESS;
-}
+#define PARAMETER(unused, index, name) Signature<decltype(::name)>::Parameter<index> argument##index
 
-cl_int clInitLayer(cl_uint entries, Table const* target, cl_uint* own_entries, Table const** own) {
-  *own_entries = std::min<cl_uint>(entries, sizeof(Table) / sizeof(void*));
-  std::memcpy(&real, target, *own_entries * sizeof(void*));
-  layered = real;
-  *own = &layered;
-  if (auto const* const text = std::getenv("FERRY_FAULT"); text != nullptr && std::strchr(text, ':') != nullptr) {
-    fault.kind.assign(text, std::strchr(text, ':'));
-    fault.number = std::strtol(std::strchr(text, ':') + 1, nullptr, 10);
-    wrap_calls();
+/// Defines the OpenCL function `name`, which has `count` parameters.
+#define INTERCEPT(name, count, traits)                                                         \
+  extern "C" Signature<decltype(::name)>::Return name(BOOST_PP_ENUM(count, PARAMETER, name)) { \
+    static auto* const real = loaders_own<decltype(::name)>(#name);                            \
+    return intercept<traits>(#name, real, BOOST_PP_ENUM_PARAMS(count, argument));              \
   }
-  return CL_SUCCESS;
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+INTERCEPT(clGetPlatformInfo, 5, other)
+INTERCEPT(clGetDeviceIDs, 5, other)
+INTERCEPT(clGetDeviceInfo, 5, other)
+INTERCEPT(clCreateContext, 6, other)
+INTERCEPT(clCreateCommandQueue, 4, other)
+INTERCEPT(clGetCommandQueueInfo, 5, other)
+INTERCEPT(clCreateBuffer, 5, other)
+INTERCEPT(clCreateSubBuffer, 5, other)
+INTERCEPT(clCreateImage, 6, other)
+INTERCEPT(clGetMemObjectInfo, 5, other)
+INTERCEPT(clCreateProgramWithSource, 5, other)
+INTERCEPT(clBuildProgram, 6, other)
+INTERCEPT(clCreateKernel, 3, other)
+INTERCEPT(clSetKernelArg, 4, other)
+INTERCEPT(clGetKernelWorkGroupInfo, 6, other)
+INTERCEPT(clWaitForEvents, 2, other)
+INTERCEPT(clGetEventInfo, 5, other)
+INTERCEPT(clCreateUserEvent, 2, other)
+INTERCEPT(clSetUserEventStatus, 2, other)
+INTERCEPT(clGetEventProfilingInfo, 5, other)
+INTERCEPT(clFlush, 1, other)
+INTERCEPT(clFinish, 1, other)
+INTERCEPT(clEnqueueMapBuffer, 10, other)
+INTERCEPT(clEnqueueUnmapMemObject, 6, other)
+INTERCEPT(clEnqueueFillBuffer, 9, other)
+INTERCEPT(clEnqueueMarkerWithWaitList, 4, other)
+INTERCEPT(clEnqueueBarrierWithWaitList, 4, other)
+INTERCEPT(clEnqueueReadBuffer, 9, host_copy)
+INTERCEPT(clEnqueueWriteBuffer, 9, host_copy)
+INTERCEPT(clEnqueueCopyBuffer, 9, device_copy)
+INTERCEPT(clEnqueueReadBufferRect, 14, moves_data)
+INTERCEPT(clEnqueueWriteBufferRect, 14, moves_data)
+INTERCEPT(clEnqueueCopyBufferRect, 13, moves_data)
+INTERCEPT(clEnqueueNDRangeKernel, 9, moves_data)
+
+}  // namespace ferry::test

@@ -1,5 +1,6 @@
 #include "support/shell.hpp"
 
+#include <regex>
 #include <sys/wait.h>
 
 #include <fmt/format.h>
@@ -9,16 +10,37 @@ namespace {
 
 constexpr char const* pocl = "/etc/OpenCL/vendors/pocl.icd";
 
+std::string programs_folder() { return std::filesystem::canonical("/proc/self/exe").parent_path(); }
+
+/// The first group of each match.
+std::vector<std::string> find_all(std::string const& text, std::regex const& pattern) {
+  return {std::sregex_token_iterator(text.begin(), text.end(), pattern, 1), {}};
+}
+
+/// The calls that the log has for each of the command's faults.
+std::vector<std::string> fault_calls(std::string const& command, std::string const& log) {
+  std::vector<std::string> all;
+  for (auto const& fault : find_all(command, std::regex(R"(FERRY_FAULT=([\w:]+))"))) {
+    auto const calls = find_all(log, std::regex("fault " + fault + R"( (\w+))"));
+    if (calls.empty()) ADD_FAILURE() << "the fault " << fault << " never struck in: " << command;
+    all.insert(all.end(), calls.begin(), calls.end());
+  }
+  return all;
+}
+
 }  // namespace
 
 Matcher<Outcome> Exits(int code, std::string const& message) {
   return AllOf(Field("code", &Outcome::code, code), Field("err", &Outcome::err, HasSubstr(message)));
 }
 
-std::string with_fault(std::string const& kind, int number) {
-  auto const layer = std::filesystem::canonical("/proc/self/exe").replace_filename("libferry_faults.so");
-  // A runtime keeps what a failed call should have released.
-  return fmt::format("ASAN_OPTIONS=detect_leaks=0 OPENCL_LAYERS='{}' FERRY_FAULT={}:{} ", layer.string(), kind, number);
+std::string with_fault(std::string const& kind, std::size_t number, std::string const& call) {
+  // A runtime keeps what a failed call should have released, and ASan wants to be the first library.
+  std::string const asan = "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0";
+  // LD_PRELOAD can't hold a path with a space.
+  auto const preload =
+      fmt::format("LD_LIBRARY_PATH='{}':\"$LD_LIBRARY_PATH\" LD_PRELOAD=libferry_faults.so", programs_folder());
+  return fmt::format("{} {} FERRY_FAULT={}:{}:{} ", asan, preload, kind, number, call);
 }
 
 void Shell::SetUp() {
@@ -29,15 +51,19 @@ void Shell::SetUp() {
 }
 
 Outcome Shell::sh(std::string const& command) const {
-  Folder const streams;
-  auto const script = streams.write(
-      "script",
-      fmt::format("ulimit -c 0\ncd '{}'\nexport PATH='{}':$PATH OCL_ICD_VENDORS={} CUDA_VISIBLE_DEVICES=\n{}\n",
-                  folder.path.string(), std::filesystem::canonical("/proc/self/exe").parent_path().string(), pocl,
-                  command));
+  Folder const own;
+  // The CUDA Toolkit's loader takes its vendors only as a folder, with the slash.
+  own.write("vendors/pocl.icd", read_file(pocl));
+  own.write("script", fmt::format("ulimit -c 0\n"
+                                  "cd '{folder}'\n"
+                                  "export PATH='{programs}':$PATH CUDA_VISIBLE_DEVICES=\n"
+                                  "export OCL_ICD_VENDORS='{own}/vendors/' FERRY_FAULT_LOG='{own}/faults'\n"
+                                  "{command}\n",
+                                  fmt::arg("folder", folder.path.string()), fmt::arg("programs", programs_folder()),
+                                  fmt::arg("own", own.path.string()), fmt::arg("command", command)));
   auto const status =
-      std::system(fmt::format("bash {0}/script >{0}/out 2>{0}/err </dev/null", streams.path.string()).c_str());
-  return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+      std::system(fmt::format("bash {0}/script >{0}/out 2>{0}/err </dev/null", own.path.string()).c_str());
+  return {WEXITSTATUS(status), own.read("out"), own.read("err"), fault_calls(command, own.read("faults"))};
 }
 
 }  // namespace ferry::test

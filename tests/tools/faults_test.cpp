@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include <fmt/format.h>
+#include <gtest/gtest-spi.h>
 
 #include <ferry/suites.hpp>
 
@@ -27,9 +28,13 @@ class Faults : public Shell {
   }
 };
 
+constexpr char const* forty_sizes = "--test-case upload:aligned --size 1..40:+1";
+
+/// Each size takes two writes or more, so this is in the first half of the run.
+std::string midway(std::string const& kind) { return with_fault(kind, 40, "clEnqueueWriteBuffer"); }
+
 TEST_F(Faults, ALostDeviceKeepsWhatWasFinishedAndSkipsTheRest) {
-  EXPECT_THAT(run_case(with_fault("lose", 400), "--test-case upload:aligned --size 1..40:+1"),
-              Exits(1, "Out of Resources"));
+  EXPECT_THAT(run_case(midway("lose"), forty_sizes), Exits(1, "Out of Resources"));
   auto const results = saved().results;
   ASSERT_EQ(results.size(), 40);
   EXPECT_THAT(results.front(), IsVerified());
@@ -38,7 +43,7 @@ TEST_F(Faults, ALostDeviceKeepsWhatWasFinishedAndSkipsTheRest) {
 }
 
 TEST_F(Faults, AHangKeepsWhatWasFinished) {
-  EXPECT_THAT(run_case(with_fault("hang", 400), "--test-case upload:aligned --size 1..40:+1 --timeout 3"),
+  EXPECT_THAT(run_case(midway("hang"), forty_sizes + std::string(" --timeout 3")),
               AllOf(Exits(1, "ferry run: upload:aligned ("), Exits(1, "timed out")));
   auto const report = saved();
   EXPECT_FALSE(report.complete);
@@ -46,15 +51,37 @@ TEST_F(Faults, AHangKeepsWhatWasFinished) {
 }
 
 TEST_F(Faults, ACrashNamesItsCase) {
-  EXPECT_THAT(run_case(with_fault("crash", 400), "--test-case upload:aligned --size 1..40:+1"),
-              Exits(128 + SIGILL, "ferry run: crashed in upload:aligned ("));
+  EXPECT_THAT(run_case(midway("crash"), forty_sizes), Exits(128 + SIGILL, "ferry run: crashed in upload:aligned ("));
+}
+
+TEST_F(Faults, AFaultThatNeverStrikesFailsItsTest) {
+  EXPECT_NONFATAL_FAILURE(std::ignore = sh(with_fault("fail", 1, "clFinish") + "ferry --version"), "never struck");
+}
+
+/// The numbers of the calls that have this name, counted from 1 among all.
+std::vector<std::size_t> numbers_of(std::string const& name, std::vector<std::string> const& calls) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    if (calls[i] == name) numbers.push_back(i + 1);
+  }
+  return numbers;
 }
 
 TEST_F(Faults, AnErrorFreesNoMemoryUnderQueuedWork) {
-  // These calls are those of the probe for kernels on host memory.
-  for (int call = 125; call < 140; ++call) {
-    EXPECT_THAT(run_case(with_fault("fail", call), "--test-case upload:aligned --method kernel --memory pinned"),
-                AnyOf(Exits(1, "Out of Resources"), Exits(0, "in clEnqueueUnmap"), Exits(0, "in clFinish")));
+  std::string const flags = "--test-case upload:aligned --method kernel --memory pinned";
+  auto const calls = run_case(counting("fail"), flags).fault_calls;
+  // The probe for kernels on host memory launches twice on pinned memory and twice on registered. Then come the
+  // samples.
+  auto const launches = numbers_of("clEnqueueNDRangeKernel", calls);
+  ASSERT_GE(launches.size(), 5);
+  for (auto number = launches[2] + 1; number < launches[4]; ++number) {
+    auto const& call = calls[number - 1];
+    if (call == "clSetKernelArg") continue;
+    auto const outcome = run_case(with_fault("fail", number), flags);
+    EXPECT_THAT(outcome.fault_calls, ElementsAre(call));
+    bool const may_be_clean_up = call == "clEnqueueUnmapMemObject" || call == "clFinish";
+    if (may_be_clean_up && outcome.code == 0) continue;
+    EXPECT_THAT(outcome, Exits(1, "Out of Resources")) << call;
   }
 }
 
@@ -76,14 +103,15 @@ std::vector<std::string> every_case() {
 
 class SlowSweep : public Faults, public WithParamInterface<std::string> {
  protected:
-  /// Strikes at every `step`th call, until the run has too few.
-  void sweep(std::string const& kind, int step, std::string const& flags,
+  /// Strikes at every `step`th call that a counting run finds.
+  void sweep(std::string const& kind, std::size_t step, std::string const& flags,
              std::function<void(Outcome const&, Report const&)> const& judge) const {
-    ASSERT_THAT(run_case("", GetParam()), Exits(0));  // which also compiles the kernels
-    for (int call = 1; !HasFailure(); call += step) {
-      auto const outcome = run_case(with_fault(kind, call), GetParam() + flags);
-      if (outcome.err.find("fault: ") == std::string::npos) return RecordProperty(kind, (call - 1) / step);
-      SCOPED_TRACE(Message() << kind << ':' << call << '\n' << outcome);
+    auto const healthy = run_case(counting(kind), GetParam());  // which also compiles the kernels
+    ASSERT_THAT(healthy, Exits(0));
+    for (std::size_t number = 1; number <= healthy.fault_calls.size() && !HasFailure(); number += step) {
+      auto const outcome = run_case(with_fault(kind, number), GetParam() + flags);
+      SCOPED_TRACE(Message() << kind << ':' << number << " in " << PrintToString(outcome.fault_calls) << '\n'
+                             << outcome);
       auto const report = saved();
       EXPECT_THAT(report.results, Each(AnyOf(IsVerified(), Ended(Status::failed, ""), Ended(Status::skipped, ""))));
       if (!results_with(report, Status::failed).empty()) {

@@ -23,10 +23,10 @@ class Fleet : public Shell {
 };
 
 TEST_F(Fleet, BadNodesAreFindingsAndTheOthersStillReport) {
-  auto const outcome =
-      launch({"FERRY_HOST=crashing " + with_fault("crash", 50), "FERRY_HOST=good",
-              "FERRY_HOST=hanging " + with_fault("hang", 50), "FERRY_HOST=slow " + with_fault("slow", 1)},
-             "--device opencl:0 --timeout 15 --output-dir out");
+  auto const outcome = launch({"FERRY_HOST=crashing " + with_fault("crash", 1, "clEnqueueWriteBuffer"),
+                               "FERRY_HOST=good", "FERRY_HOST=hanging " + with_fault("hang", 1, "clEnqueueWriteBuffer"),
+                               "FERRY_HOST=slow " + with_fault("slow", 1)},
+                              "--device opencl:0 --timeout 15 --output-dir out");
   EXPECT_EQ(outcome.code, 1) << outcome;
   auto const json = outcome.json();
   std::vector<std::string> silent;

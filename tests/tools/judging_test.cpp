@@ -173,7 +173,7 @@ TEST_F(BandwidthTest, ABadDeviceOrRangeIsAnError) {
 }
 
 TEST_F(BandwidthTest, AFailedCopyIsNoPass) {
-  auto const outcome = sh(with_fault("lose", 60) + "bandwidthTest --htod");
+  auto const outcome = sh(with_fault("lose", 2, "clEnqueueWriteBuffer") + "bandwidthTest --htod");
   EXPECT_THAT(outcome, Exits(1));
   EXPECT_THAT(outcome.out, EndsWith("Result = FAIL\n"));
 }

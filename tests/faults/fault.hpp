@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <string_view>
+
+namespace ferry::test {
+
+/// The one fault that FERRY_FAULT asks for, as KIND:N, or KIND:N:CALL to count only the calls of that name.
+///
+///   fail, hang, crash   at the Nth call
+///   lose                the Nth call fails, and so does every later one
+///   drop, short         the Nth copy or kernel does nothing, or the Nth copy leaves out its last byte
+///   slow                from the Nth on, each copy takes a little longer
+///   serial              from the Nth on, calls take turns, for a runtime that is not safe with threads
+///
+/// When it strikes, it adds the line "fault FERRY_FAULT CALL" to the file FERRY_FAULT_LOG, or else to standard error.
+/// With an N of 0 it never strikes, and adds that line for each call that it counts. Of polls, only the first counts.
+class Fault {
+ public:
+  Fault();
+
+  /// Counts the call, if the fault is of this kind.
+  bool strikes(std::string_view kind, std::string_view call);
+
+ private:
+  void log(std::string_view call) const;
+
+  std::string text_;
+  std::string kind_;
+  long number_ = 0;
+  std::string call_;
+  std::atomic<long> counted_ = 0;
+  std::atomic<bool> has_polled_ = false;
+};
+
+}  // namespace ferry::test
