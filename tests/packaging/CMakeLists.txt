@@ -1,0 +1,29 @@
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+# The layer may include the header `right`, and none of those that follow.
+function(test_fence layer right)
+  add_test(NAME Fence.${layer} COMMAND ${here}/fence ${CMAKE_CXX_COMPILER} ferry_${layer}
+                                       "$<TARGET_PROPERTY:ferry_${layer},INCLUDE_DIRECTORIES>" ${right} ${ARGN})
+endfunction()
+test_fence(transfer ferry/buffer.hpp ferry/results.hpp nlohmann/json.hpp CL/cl.h cuda_runtime_api.h)
+test_fence(analysis ferry/verdict.hpp ferry/run.hpp ferry/backends.hpp ferry/report.hpp hwloc.h)
+test_fence(report ferry/diagnosis.hpp ferry/doctor.hpp ferry/compare.hpp)
+test_fence(suites ferry/error.hpp ferry/main.hpp boost/program_options.hpp)
+add_test(NAME Fence.detours COMMAND ${here}/detours)
+
+if(NOT FERRY_INSTALL OR NOT FERRY_WITH_OPENCL)
+  return()
+endif()
+
+# Each name that follows is SUITE.CHECK, where CHECK is the script's first argument.
+function(test_with script)
+  foreach(name ${ARGN})
+    string(REGEX REPLACE ".*\\." "" check ${name})
+    add_test(NAME ${name} COMMAND ${here}/${script} ${check} ${PROJECT_BINARY_DIR})
+    # They take turns, so they start first.
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK install_manifest COST 100)
+  endforeach()
+endfunction()
+test_with(check Packaging.install SlowPackaging.tarball SlowPackaging.deb SlowPackaging.parent)
+test_with(interface Packaging.released Packaging.transfer SlowPackaging.headers SlowPackaging.components
+          SlowPackaging.nightly)
