@@ -33,6 +33,16 @@ need() {
   fi
 }
 
+# Installs the packages that follow into the folder $1.
+need_from_conda_forge() {
+  if [[ $install == no ]] || ! command -v micromamba >/dev/null; then
+    echo "Not installing, or micromamba is missing. From conda-forge, this needs: ${*:2}" >&2
+    return 2
+  fi
+  echo "Installing into $1: ${*:2}" >&2
+  micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}"
+}
+
 # shellcheck disable=SC2034
 to_build=(c++:g++ cmake:cmake ninja:ninja-build pkg-config:pkg-config libboost-dev libboost-program-options-dev
   libfmt-dev nlohmann-json3-dev libhwloc-dev ocl-icd-opencl-dev)
