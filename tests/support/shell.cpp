@@ -17,18 +17,9 @@ std::vector<std::string> find_all(std::string const& text, std::regex const& pat
   return {std::sregex_token_iterator(text.begin(), text.end(), pattern, 1), {}};
 }
 
-/// The calls that the log has for each of the command's faults.
-std::vector<std::string> fault_calls(std::string const& command, std::string const& log) {
-  std::vector<std::string> all;
-  for (auto const& fault : find_all(command, std::regex(R"(FERRY_FAULT=([\w:]+))"))) {
-    auto const calls = find_all(log, std::regex("fault " + fault + R"( (\w+))"));
-    if (calls.empty()) ADD_FAILURE() << "the fault " << fault << " never struck in: " << command;
-    all.insert(all.end(), calls.begin(), calls.end());
-  }
-  return all;
-}
-
 }  // namespace
+
+std::vector<std::string> Outcome::fault_calls() const { return find_all(fault_log, std::regex(R"((\w+)\n)")); }
 
 Matcher<Outcome> Exits(int code, std::string const& message) {
   return AllOf(Field("code", &Outcome::code, code), Field("err", &Outcome::err, HasSubstr(message)));
@@ -51,6 +42,15 @@ void Shell::SetUp() {
 }
 
 Outcome Shell::sh(std::string const& command) const {
+  auto outcome = try_sh(command);
+  for (auto const& fault : find_all(command, std::regex(R"(FERRY_FAULT=([\w:]+))"))) {
+    bool const struck = outcome.fault_log.find("fault " + fault + ' ') != std::string::npos;
+    if (!struck) ADD_FAILURE() << "the fault " << fault << " never struck in: " << command << '\n' << outcome;
+  }
+  return outcome;
+}
+
+Outcome Shell::try_sh(std::string const& command) const {
   Folder const own;
   // The CUDA Toolkit's loader takes its vendors only as a folder, with the slash.
   own.write("vendors/pocl.icd", read_file(pocl));
@@ -63,7 +63,7 @@ Outcome Shell::sh(std::string const& command) const {
                                   fmt::arg("own", own.path.string()), fmt::arg("command", command)));
   auto const status =
       std::system(fmt::format("bash {0}/script >{0}/out 2>{0}/err </dev/null", own.path.string()).c_str());
-  return {WEXITSTATUS(status), own.read("out"), own.read("err"), fault_calls(command, own.read("faults"))};
+  return {WEXITSTATUS(status), own.read("out"), own.read("err"), own.read("faults")};
 }
 
 }  // namespace ferry::test

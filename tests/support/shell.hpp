@@ -11,14 +11,15 @@ struct Outcome {
   int code;
   std::string out;
   std::string err;
-  /// Those that a fault struck, or in a counting run those that it could have.
-  std::vector<std::string> fault_calls{};
+  std::string fault_log{};
 
   [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(out); }
+  /// Those that a fault struck, or in a counting run those that it could have.
+  [[nodiscard]] std::vector<std::string> fault_calls() const;
 };
 
 inline std::ostream& operator<<(std::ostream& stream, Outcome const& outcome) {
-  return stream << "exit " << outcome.code << '\n' << outcome.out << outcome.err;
+  return stream << "exit " << outcome.code << '\n' << outcome.out << outcome.err << outcome.fault_log;
 }
 
 /// Standard error holds the text.
@@ -37,6 +38,8 @@ class Shell : public Test {
   void SetUp() override;
   /// Fails the test if the command has a fault that doesn't strike.
   [[nodiscard]] Outcome sh(std::string const& command) const;
+  /// The same, for a caller that deals with such a fault.
+  [[nodiscard]] Outcome try_sh(std::string const& command) const;
 
   Folder folder;
 };

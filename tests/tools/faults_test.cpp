@@ -14,14 +14,18 @@
 namespace ferry::test {
 namespace {
 
+/// A short run of one case on two devices, every sample checked.
+std::string case_command(std::string const& variables, std::string const& flags) {
+  return fmt::format(
+      "rm -f r.json; POCL_DEVICES='pthread pthread' {} timeout 100 ferry run --backend opencl "
+      "--iterations 2 --warmup-iterations 0 --check-every --output r.json {}",
+      variables, flags);
+}
+
 class Faults : public Shell {
  protected:
-  /// A short run of one case on two devices, every sample checked.
   [[nodiscard]] Outcome run_case(std::string const& variables, std::string const& flags) const {
-    return sh(
-        fmt::format("rm -f r.json; POCL_DEVICES='pthread pthread' {} timeout 100 ferry run --backend opencl "
-                    "--iterations 2 --warmup-iterations 0 --check-every --output r.json {}",
-                    variables, flags));
+    return sh(case_command(variables, flags));
   }
   [[nodiscard]] Report saved() const {
     return exists(folder.path / "r.json") ? read_report(folder.path / "r.json") : Report{};
@@ -69,7 +73,7 @@ std::vector<std::size_t> numbers_of(std::string const& name, std::vector<std::st
 
 TEST_F(Faults, AnErrorFreesNoMemoryUnderQueuedWork) {
   std::string const flags = "--test-case upload:aligned --method kernel --memory pinned";
-  auto const calls = run_case(counting("fail"), flags).fault_calls;
+  auto const calls = run_case(counting("fail"), flags).fault_calls();
   // The probe for kernels on host memory launches twice on pinned memory and twice on registered. Then come the
   // samples.
   auto const launches = numbers_of("clEnqueueNDRangeKernel", calls);
@@ -78,7 +82,7 @@ TEST_F(Faults, AnErrorFreesNoMemoryUnderQueuedWork) {
     auto const& call = calls[number - 1];
     if (call == "clSetKernelArg") continue;
     auto const outcome = run_case(with_fault("fail", number), flags);
-    EXPECT_THAT(outcome.fault_calls, ElementsAre(call));
+    EXPECT_THAT(outcome.fault_calls(), ElementsAre(call));
     bool const may_be_clean_up = call == "clEnqueueUnmapMemObject" || call == "clFinish";
     if (may_be_clean_up && outcome.code == 0) continue;
     EXPECT_THAT(outcome, Exits(1, "Out of Resources")) << call;
@@ -103,15 +107,26 @@ std::vector<std::string> every_case() {
 
 class SlowSweep : public Faults, public WithParamInterface<std::string> {
  protected:
+  [[nodiscard]] Outcome strike(std::string const& kind, std::size_t number) const {
+    auto const fault = with_fault(kind, number);
+    // This zeroes new memory. If its ring is never linked, latency:read chases whatever the heap held.
+    if (kind == "drop") return run_case("MALLOC_PERTURB_=255 " + fault, GetParam());
+    if (kind != "hang") return run_case(fault, GetParam());
+    auto outcome = try_sh(case_command(fault, GetParam() + " --timeout 0.5"));
+    if (!outcome.fault_log.empty()) return outcome;
+    // On a busy machine a healthy call may take that long, and end the run before the fault strikes.
+    return run_case(fault, GetParam() + " --timeout 10");
+  }
+
   /// Strikes at every `step`th call that a counting run finds.
-  void sweep(std::string const& kind, std::size_t step, std::string const& flags,
+  void sweep(std::string const& kind, std::size_t step,
              std::function<void(Outcome const&, Report const&)> const& judge) const {
     auto const healthy = run_case(counting(kind), GetParam());  // which also compiles the kernels
     ASSERT_THAT(healthy, Exits(0));
-    for (std::size_t number = 1; number <= healthy.fault_calls.size() && !HasFailure(); number += step) {
-      auto const outcome = run_case(with_fault(kind, number), GetParam() + flags);
-      SCOPED_TRACE(Message() << kind << ':' << number << " in " << PrintToString(outcome.fault_calls) << '\n'
-                             << outcome);
+    auto const calls = healthy.fault_calls().size();
+    for (std::size_t number = 1; number <= calls && !HasFailure(); number += step) {
+      auto const outcome = strike(kind, number);
+      SCOPED_TRACE(Message() << outcome);
       auto const report = saved();
       EXPECT_THAT(report.results, Each(AnyOf(IsVerified(), Ended(Status::failed, ""), Ended(Status::skipped, ""))));
       if (!results_with(report, Status::failed).empty()) {
@@ -134,20 +149,19 @@ TEST_P(SlowSweep, AFailedCallIsNamedOrHarmless) {
       EXPECT_THAT(outcome, AnyOf(Exits(1, "Out of Resources"), Exits(3, "Out of Resources")));
     }
   };
-  sweep("fail", 1, "", judge);
-  sweep("lose", 5, "", judge);
+  sweep("fail", 1, judge);
+  sweep("lose", 5, judge);
 }
 
 TEST_P(SlowSweep, AHangEndsTheRun) {
-  sweep("hang", 13, " --timeout 0.5",
-        [](Outcome const& outcome, Report const&) { EXPECT_THAT(outcome, Exits(1, "timed out")); });
+  sweep("hang", 13, [](Outcome const& outcome, Report const&) { EXPECT_THAT(outcome, Exits(1, "timed out")); });
 }
 
 TEST_P(SlowSweep, AWrongCopyGivesNoFigure) {
   // A fault may also strike a copy that only prepares or checks, so not each is caught. Each timed one is.
   int caught = 0;
   for (auto const* const kind : {"drop", "short"}) {
-    sweep(kind, 1, "", [&](Outcome const& outcome, Report const&) {
+    sweep(kind, 1, [&](Outcome const& outcome, Report const&) {
       EXPECT_THAT(outcome, AnyOf(Exits(0), Exits(1, "wrong data"), Exits(3, "skipped")));
       caught += outcome.code == 1 ? 1 : 0;
     });
