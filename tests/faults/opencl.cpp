@@ -95,11 +95,12 @@ struct Signature<Result(Parameters...)> {
 
 #define PARAMETER(unused, index, name) Signature<decltype(::name)>::Parameter<index> argument##index
 
-/// Defines the OpenCL function `name`, which has `count` parameters.
-#define INTERCEPT(name, count, traits)                                                         \
-  extern "C" Signature<decltype(::name)>::Return name(BOOST_PP_ENUM(count, PARAMETER, name)) { \
-    static auto* const real = loaders_own<decltype(::name)>(#name);                            \
-    return intercept<traits>(#name, real, BOOST_PP_ENUM_PARAMS(count, argument));              \
+/// Defines the symbol of the OpenCL function `name`, which has `count` parameters.
+#define INTERCEPT(name, count, traits)                                                    \
+  decltype(::name) own_##name asm(#name);                                                 \
+  Signature<decltype(::name)>::Return own_##name(BOOST_PP_ENUM(count, PARAMETER, name)) { \
+    static auto* const real = loaders_own<decltype(::name)>(#name);                       \
+    return intercept<traits>(#name, real, BOOST_PP_ENUM_PARAMS(count, argument));         \
   }
 
 INTERCEPT(clGetPlatformInfo, 5, other)
