@@ -15,6 +15,9 @@ if(NOT FERRY_INSTALL OR NOT FERRY_WITH_OPENCL)
   return()
 endif()
 
+add_test(NAME Example.copy_cost COMMAND copy_cost)
+add_test(NAME Example.transfer COMMAND transfer_opencl)
+
 # Each name that follows is SUITE.CHECK, where CHECK is the script's first argument.
 function(test_with script)
   foreach(name ${ARGN})
@@ -24,6 +27,6 @@ function(test_with script)
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK install_manifest COST 100)
   endforeach()
 endfunction()
-test_with(check Packaging.install SlowPackaging.tarball SlowPackaging.deb SlowPackaging.parent)
+test_with(check Packaging.install SlowPackaging.examples SlowPackaging.tarball SlowPackaging.deb SlowPackaging.parent)
 test_with(interface Packaging.released Packaging.transfer SlowPackaging.headers SlowPackaging.components
           SlowPackaging.nightly)
