@@ -10,15 +10,30 @@ foreach(backend cuda opencl)
   endif()
 endforeach()
 
-ferry_program(ferry_tests ${sources} fuzz/targets.cpp)
-target_compile_definitions(ferry_tests PRIVATE FERRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_include_directories(ferry_tests PRIVATE .)
-target_link_libraries(ferry_tests PRIVATE nlohmann_json::nlohmann_json GTest::gmock_main)
-# Optimising the tests would take longer than running them.
-target_compile_options(ferry_tests PRIVATE -O0)
+function(ferry_test_program target)
+  add_executable(${target} ${ARGN})
+  ferry_settings(${target})
+  target_compile_definitions(${target} PRIVATE FERRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_include_directories(${target} PRIVATE . ${Ferry_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE GTest::gmock_main)
+  # Optimising the tests would take longer than running them, and most of the rest goes into their common templates.
+  target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+endfunction()
+
+ferry_test_program(ferry_tests ${sources} fuzz/targets.cpp)
+target_link_libraries(ferry_tests PRIVATE Ferry::ferry nlohmann_json::nlohmann_json)
 target_precompile_headers(ferry_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem> <random>)
 add_dependencies(ferry_tests ferry_programs)
 gtest_discover_tests(ferry_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 1800)
+
+# Transfer's and the runner's tests alone, which are quick enough to build for ThreadSanitizer in every CI run.
+if(FERRY_SANITIZE STREQUAL "thread")
+  list(FILTER sources INCLUDE REGEX "/support/(fake_|every_)|/transfer/|/measure/(runner|trial|verification)_test")
+  ferry_test_program(ferry_thread_tests ${sources})
+  target_link_libraries(ferry_thread_tests PRIVATE Ferry::suites)
+  add_test(NAME Threads COMMAND ferry_thread_tests)
+endif()
 
 if(FERRY_WITH_OPENCL)
   add_library(ferry_faults MODULE faults/fault.cpp faults/opencl.cpp)
