@@ -47,6 +47,12 @@ void read(Trial& trial) {
   }
 
   auto const ring = trial.scratch(trial.memory_kind(), nodes * stride);
+  // Should linking it fail in silence, the chase must stay inside the ring, so that the check can say so.
+  if (ring.on_host()) {
+    std::fill_n(ring.data(), ring.size, std::byte{});
+  } else {
+    trial.queue().fill(ring, {});
+  }
   auto const place = trial.scratch(MemoryKind::device, 16);
   auto const& link = device.kernel("link_ring");
   auto const block = std::min<std::uint64_t>(256, link.max_block());

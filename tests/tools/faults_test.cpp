@@ -109,8 +109,6 @@ class SlowSweep : public Faults, public WithParamInterface<std::string> {
  protected:
   [[nodiscard]] Outcome strike(std::string const& kind, std::size_t number) const {
     auto const fault = with_fault(kind, number);
-    // This zeroes new memory. If its ring is never linked, latency:read chases whatever the heap held.
-    if (kind == "drop") return run_case("MALLOC_PERTURB_=255 " + fault, GetParam());
     if (kind != "hang") return run_case(fault, GetParam());
     auto outcome = try_sh(case_command(fault, GetParam() + " --timeout 0.5"));
     if (!outcome.fault_log.empty()) return outcome;
