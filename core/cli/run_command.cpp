@@ -7,6 +7,7 @@
 #include "cli/baseline.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "measure/plan/digit_groups.hpp"
 #include "measure/plan/spelling.hpp"
 #include "report/document.hpp"
 
@@ -42,6 +43,12 @@ void note_idle_axes(std::string const& program, std::vector<Case const*> const& 
   }
 }
 
+void note_doubtful_lists(std::string const& program, Selection const& selection) {
+  for (auto const& [axis, list] : selection.axes) {
+    if (auto const doubt = doubt_about_commas(axis, list)) note(program + ": " + *doubt);
+  }
+}
+
 }  // namespace
 
 int run_command(Invocation const& invocation, Group const& group) {
@@ -60,6 +67,7 @@ int run_command(Invocation const& invocation, Group const& group) {
   }
   expand(group, options.selection);  // refuses a bad sweep before a driver starts
   note_idle_axes(invocation.program, cases, options.selection);
+  note_doubtful_lists(invocation.program, options.selection);
   bool const survey = is_survey(group, options.selection);
   if (survey && !options.max_time_given) options.sampling.max_time = survey_max_time;
 

@@ -3,6 +3,7 @@
 #include <ferry/suites.hpp>
 
 #include "measure/plan/axis.hpp"
+#include "measure/plan/digit_groups.hpp"
 #include "results/query.hpp"
 #include "support/fake_device.hpp"
 #include "support/matchers.hpp"
@@ -73,6 +74,15 @@ TEST(Points, CommasThatMayGroupDigitsAreRefused) {
                                  "4,8,192", "008,016", "4096,128", "1,512KiB"}) {
     EXPECT_NO_THROW(expanding(text)()) << text;
   }
+}
+
+TEST(Points, AListThatMayBeOneNumberIsNamed) {
+  EXPECT_THAT(doubt_about_commas("size", "1,500"), Optional(HasSubstr("write 1500 for one number, or '1, 500'")));
+  EXPECT_THAT(doubt_about_commas("size", "1KiB,65,536"), Optional(HasSubstr("'65,536' in size is read as a list")));
+  for (auto const* const text : {"64,128,256", "1, 500", "4,8,16", "1000,2000"}) {
+    EXPECT_EQ(doubt_about_commas("size", text), std::nullopt) << text;
+  }
+  EXPECT_THAT(expand(suites::everything(), {{"upload:misaligned"}, {{"offset", "8,192"}}}), SizeIs(2));
 }
 
 TEST(Points, AnExactSpellingWinsOverOneInAnotherCase) {

@@ -57,7 +57,25 @@ bool joins_to_round_size(std::string const& number) {
   return *value % 512 == 0 && odd_factor <= 25;
 }
 
+bool lists_powers_of_two(std::string const& number) {
+  auto const is_power = [](std::string const& part) { return std::has_single_bit(parse_digits(part).value_or(0)); };
+  return std::ranges::all_of(split(number, ','), is_power);
+}
+
+std::string both_spellings(std::string const& number) {
+  return fmt::format("write {} for one number, or '{}' for a list", without_commas(number),
+                     fmt::join(split(number, ','), ", "));
+}
+
 }  // namespace
+
+std::optional<std::string> doubt_about_commas(std::string_view axis_name, std::string_view list) {
+  for (auto const& number : grouped_numbers(list)) {
+    if (lists_powers_of_two(number)) continue;
+    return fmt::format("'{}' in {} is read as a list; {}", number, axis_name, both_spellings(number));
+  }
+  return std::nullopt;
+}
 
 void refuse_digit_groups(std::string_view axis_name, std::string_view list) {
   auto const numbers = grouped_numbers(list);
@@ -65,12 +83,13 @@ void refuse_digit_groups(std::string_view axis_name, std::string_view list) {
   for (auto const& number : numbers) items -= static_cast<std::size_t>(std::ranges::count(number, ','));
   // The 4 in "4,8,192" shows that its commas make a list.
   bool const has_plain_item = items > numbers.size();
+  // Offsets of 8 and 192 are as likely as one of 8192.
+  bool const likely_a_list = has_plain_item || axis_name == "offset";
   for (auto const& number : numbers) {
-    bool const doubtful = has_padded_group(number) || (!has_plain_item && joins_to_round_size(number));
+    bool const doubtful = has_padded_group(number) || (!likely_a_list && joins_to_round_size(number));
     if (!doubtful) continue;
     throw UsageError(
-        fmt::format("'{}' in {} could be one number or a list; write {} for one number, or '{}' for a list", number,
-                    axis_name, without_commas(number), fmt::join(split(number, ','), ", ")));
+        fmt::format("'{}' in {} could be one number or a list; {}", number, axis_name, both_spellings(number)));
   }
 }
 
