@@ -25,10 +25,14 @@ bool is_open_for_writing(int descriptor) {
 
 /// Opened again or replaced, such a file would lose what the descriptor writes.
 std::optional<int> descriptor_behind(fs::path const& path) {
+  auto const named = descriptor_named(path);
+  // A file that the notes go to is replaced, as they would spoil its format.
+  std::error_code unknown;
+  if (!named && fs::is_regular_file(path, unknown) && same_file(path, path_of_descriptor(STDERR_FILENO))) return {};
   for (int const descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
     if (same_file(path, path_of_descriptor(descriptor))) return descriptor;
   }
-  return descriptor_named(path);
+  return named;
 }
 
 /// After `>file 2>file` each has a position of its own, and would write over the other.

@@ -84,6 +84,8 @@ void Outputs::add(Format format, std::string const& path) {
   // After `--output run.json >run.json` the file must still be JSON, with no table behind it.
   bool const named_as_file = fs::is_regular_file(stream->path()) && !descriptor_named(stream->path());
   if (stream->is_standard_output() && named_as_file) return set_format(format, true);
+  // On a terminal, standard error is the same stream.
+  if (stream->is_standard_output() && descriptor_named(path) != STDERR_FILENO) table_gives_way_ = true;
   add_stream(format, *stream);
 }
 
@@ -173,7 +175,7 @@ std::vector<Style> Outputs::styles_of(Stream const& stream) const {
   if (!stream.target.is_standard_output()) return styles;
 
   // A table that nobody asked for would spoil what a program is to read there.
-  bool const wanted = format_ ? std::ranges::count(stream.formats, *format_) == 0 : stream.formats.empty();
+  bool const wanted = format_ ? std::ranges::count(stream.formats, *format_) == 0 : !table_gives_way_;
   if (wanted) styles.push_back({format_.value_or(Format::table), unit_, wants_colour(STDOUT_FILENO)});
   return styles;
 }

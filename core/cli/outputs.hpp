@@ -55,6 +55,7 @@ class Outputs {
   std::vector<Format> formats_;
   std::optional<Format> format_;      ///< of standard output, where one was asked for
   bool format_is_exclusive_ = false;  ///< `--output` names the file that standard output goes to
+  bool table_gives_way_ = false;      ///< `--output` names standard output
   RateUnit unit_ = RateUnit::gb_per_s;
   std::vector<std::pair<Format, OutputFile>> files_;
   std::vector<Stream> streams_{{OutputStream::standard_output()}};

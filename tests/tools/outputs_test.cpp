@@ -25,7 +25,7 @@ TEST_F(Output, AnOutputToStandardOutputTakesTheTablesPlace) {
   }
   EXPECT_EQ(sh("ferry report in.json --output json:- --format json | cat").out, json);
   EXPECT_EQ(sh("ferry report in.json --output json:- --format table >f; cat f").out, json + as("table"));
-  EXPECT_EQ(sh("ferry report in.json --output json:/dev/stderr >f 2>f; cat f").out, json);
+  EXPECT_EQ(sh("ferry report in.json --output json:/dev/stderr >f 2>f; cat f").out, json + as("table"));
   EXPECT_EQ(sh("echo old >f; ferry report in.json --output json:- >>f; cat f").out, "old\n" + json);
 }
 
@@ -43,9 +43,11 @@ TEST_F(Output, AFileThatIsAlsoStandardOutputHoldsItsFormatOnce) {
   EXPECT_THAT(sh("ferry report in.json --output f.json --format csv >f.json"), Exits(2, "two formats"));
 }
 
-TEST_F(Output, AFileThatIsAlsoStandardErrorKeepsTheNotes) {
-  EXPECT_THAT(sh("ferry doctor in.json --seed 1 --output f.json 2>f.json >/dev/null; cat f.json").out,
-              AllOf(HasSubstr("--seed has no effect"), HasSubstr("\"verdict\"")));
+TEST_F(Output, AFileThatIsAlsoStandardErrorHoldsItsFormatAlone) {
+  auto const json = sh("ferry doctor in.json --format json").out;
+  for (std::string const redirection : {"2>f.json >/dev/null", ">f.json 2>&1"}) {
+    EXPECT_EQ(sh("ferry doctor in.json --seed 1 --output f.json " + redirection + "; cat f.json").out, json);
+  }
 }
 
 TEST_F(Output, NoCommandReplacesTheFileThatItReadsAsStandardInput) {
