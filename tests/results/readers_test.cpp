@@ -81,6 +81,7 @@ TEST(Reader, Utf16IsReadInEitherByteOrderAndRefusedIfBroken) {
   std::string const tilde{'\0', '~'};
   EXPECT_EQ(parse(replaced(big_endian, tilde, "\xD8\x3D\xDE\x80")).context.host, "🚀");
   EXPECT_THAT([&] { parse(replaced(big_endian, tilde, "\xDE\x80")); }, Refuses("UTF-16"));
+  EXPECT_EQ(parse(big_endian + '\n'), parse(big_endian));
   EXPECT_THAT([&] { parse(big_endian + 'x'); }, Refuses("UTF-16"));
 }
 

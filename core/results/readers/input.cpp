@@ -52,7 +52,9 @@ std::string from_utf16(std::string bytes) {
   auto unread = bytes.size();
   auto room = text.size();
   iconv(converter.get(), &source, &unread, &target, &room);
-  if (unread != 0) throw UsageError(fmt::format("its UTF-16 is broken or cut off at byte {}", bytes.size() - unread));
+  // `echo >>file` adds a line end of one byte.
+  if (unread != 0 && std::string_view(source, unread) != "\n")
+    throw UsageError(fmt::format("its UTF-16 is broken or cut off at byte {}", bytes.size() - unread));
   text.resize(text.size() - room);
   return text;
 }
