@@ -79,6 +79,13 @@ TEST_F(Running, ACaseThatMisusesTheTrialFailsWithTheCause) {
 
 int make_one() { return 1; }
 int make_two() { return 2; }
+int make_five() noexcept { return 5; }
+int make_six() noexcept { return 6; }
+
+struct Constant {
+  int const value;
+  int operator()() const { return value; }
+};
 
 TEST_F(Running, CallablesOfOneTypeEachKeepTheirOwn) {
   auto const result = run([](Trial& trial) {
@@ -90,7 +97,10 @@ TEST_F(Running, CallablesOfOneTypeEachKeepTheirOwn) {
     }
     kept.push_back(trial.keep(std::bind_front(std::negate<>(), 3)));
     kept.push_back(trial.keep(std::bind_front(std::negate<>(), 4)));
-    EXPECT_THAT(kept, ElementsAre(1, 1, 1, 2, 2, 2, -3, -4));
+    for (auto* const make : {make_five, make_six}) kept.push_back(trial.keep(std::function<int()>(make)));
+    kept.push_back(trial.keep(Constant{7}));
+    kept.push_back(trial.keep(Constant{8}));
+    EXPECT_THAT(kept, ElementsAre(1, 1, 1, 2, 2, 2, -3, -4, 5, 6, 7, 8));
     trial.measure({}, [](Queue&) {});
   });
   EXPECT_EQ(result.status, Status::ok);
@@ -118,6 +128,15 @@ TEST_F(Running, ACaseThatThrowsAnythingFailsWithWhatItThrew) {
   // NOLINTEND(misc-throw-by-value-catch-by-reference)
   Lane const idle{.operation = [](Queue&) {}};
   EXPECT_THAT(run([&](Trial& trial) { trial.measure({idle, failing}); }), Ended(Status::failed, "type 'int'"));
+}
+
+TEST_F(Running, ACaseMayEndItsThread) {
+  bool returned = false;
+  std::jthread([&] {
+    run([](Trial&) { pthread_exit(nullptr); });
+    returned = true;
+  }).join();
+  EXPECT_FALSE(returned);
 }
 
 TEST_F(Running, ALaneThatFailsBeforeItsStartDoesNotHoldUpTheOthers) {

@@ -25,7 +25,7 @@ bool is_alive(Device& device) {
     return true;
   } catch (Unsupported const&) {
     return true;  // a device that is full, or can't fill, has answered
-  } catch (...) {
+  } catch (std::exception const&) {
     return false;
   }
 }

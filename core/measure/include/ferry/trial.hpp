@@ -49,14 +49,22 @@ namespace detail {
 /// Tells apart callables of one type, for Trial::keep: the type that they hold, and an address or a line.
 using MakerId = std::pair<std::type_index, std::uintptr_t>;
 
+template <typename>
+inline constexpr bool is_from_template = false;
+template <template <typename...> typename Template, typename... Arguments>
+inline constexpr bool is_from_template<Template<Arguments...>> = true;
+
+/// Whether it has state, and is known not to be a lambda, whose type alone says what it makes.
+template <typename Make>
+inline constexpr bool is_stateful_object =
+    !std::is_empty_v<Make> && (std::is_aggregate_v<Make> || std::is_move_assignable_v<Make> || is_from_template<Make>);
+
 template <typename Make>
 MakerId id_of(Make const& make, unsigned line) {
   if constexpr (std::is_pointer_v<Make>) {
     return {typeid(Make), reinterpret_cast<std::uintptr_t>(make)};
   } else {
-    // A lambda's type is enough, and it is either empty or can't be assigned.
-    bool const has_state = !std::is_empty_v<Make> && std::is_move_assignable_v<Make>;
-    return {typeid(Make), has_state ? line : 0};
+    return {typeid(Make), is_stateful_object<Make> ? line : 0};
   }
 }
 
@@ -73,6 +81,7 @@ MakerId id_of(std::reference_wrapper<Make> const& make, unsigned line) {
 template <typename Kept>
 MakerId id_of(std::function<Kept()> const& make, unsigned line) {
   if (auto const* const function = make.template target<Kept (*)()>()) return id_of(*function, line);
+  if (auto const* const function = make.template target<Kept (*)() noexcept>()) return id_of(*function, line);
   return {make.target_type(), line};
 }
 
@@ -119,7 +128,7 @@ class Trial {
     run,     ///< all results on one device, so it must not depend on an axis
   };
   /// Calls `make` once and keeps what it returns, for what is slow to set up. Each lambda in the source has its own
-  /// entry, and so has each function. An object with state, such as `std::bind` gives, has one for each `line`.
+  /// entry, and so has each function. A struct with state, or what `std::bind` gives, has one for each `line`.
   template <typename Make>
   auto& keep(Make make, Lifetime lifetime = Lifetime::result, unsigned line = __builtin_LINE()) {
     using Kept = std::invoke_result_t<Make>;
