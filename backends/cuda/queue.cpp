@@ -35,7 +35,7 @@ Nanoseconds CudaMarker::since(Marker const& earlier) const {
 }
 
 CudaQueue::CudaQueue(CudaDevice& device, std::shared_ptr<CUstream_st> stream, Timing timing)
-    : Queue(device.info().id, device.address_space()),
+    : Queue(device),
       device_(device.shared_from_this(), &device),
       context_(device.context()),
       stream_(std::move(stream)),

@@ -93,6 +93,7 @@ Kernel const& OpenclDevice::kernel(std::string const& name) {
   });
   auto& kernel = kernels_[name];
   kernel.handle = handle;
+  kernel.context = context().get();
   kernel.largest_block = block;
   kernel.most_shared_bytes = shared;
   return kernel;

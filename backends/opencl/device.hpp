@@ -12,6 +12,7 @@ namespace ferry::opencl {
 
 struct OpenclKernel final : Kernel {
   Owned<compute::kernel> handle;
+  cl_context context = nullptr;
   std::uint64_t largest_block = 0;
   std::uint64_t most_shared_bytes = 0;
   /// Arguments are state of the kernel, so setting them and launching must be one step.

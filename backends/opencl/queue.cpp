@@ -10,7 +10,7 @@ namespace {
 
 class OpenclMarker final : public Marker {
  public:
-  explicit OpenclMarker(cl_event event) : event_(compute::event(event, false)) {}
+  OpenclMarker(cl_event event, cl_context context) : event_(compute::event(event, false)), context_(context) {}
 
   void wait() const override {
     refuse_if_forked();
@@ -24,7 +24,15 @@ class OpenclMarker final : public Marker {
   }
 
   [[nodiscard]] Nanoseconds since(Marker const& earlier) const override {
-    return Nanoseconds(static_cast<std::int64_t>(timestamp() - as<OpenclMarker const>(earlier).timestamp()));
+    auto const start = in_context(earlier, context_).timestamp();
+    return Nanoseconds(static_cast<std::int64_t>(timestamp() - start));
+  }
+
+  /// Throws UsageError for a marker from anywhere else.
+  static OpenclMarker const& in_context(Marker const& marker, cl_context context) {
+    auto const& own = as<OpenclMarker const>(marker);
+    if (own.context_ != context) throw UsageError("the marker belongs to another OpenCL context");
+    return own;
   }
 
   [[nodiscard]] cl_event const* event() const { return &event_.get(); }
@@ -40,6 +48,7 @@ class OpenclMarker final : public Marker {
   }
 
   Owned<compute::event> event_;
+  cl_context context_;
 };
 
 using Triple = std::array<std::size_t, 3>;
@@ -118,6 +127,7 @@ void OpenclQueue::submit_fill(View target, std::byte value) {
 void OpenclQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) {
   refuse_if_forked();
   auto const& own = as<OpenclKernel const>(kernel);
+  if (own.context != context_) throw UsageError("the kernel belongs to another OpenCL context");
   if (grid.shared_bytes > own.most_shared_bytes) {
     throw Unsupported(fmt::format("{} bytes of local memory are above the limit of {}; use a smaller block",
                                   grid.shared_bytes, own.most_shared_bytes));
@@ -166,13 +176,13 @@ void OpenclQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::spa
 std::unique_ptr<Marker> OpenclQueue::mark() {
   cl_event event = nullptr;
   check(clEnqueueMarkerWithWaitList(handle(), 0, nullptr, &event), "clEnqueueMarkerWithWaitList");
-  auto marker = std::make_unique<OpenclMarker>(event);
+  auto marker = std::make_unique<OpenclMarker>(event, context_);
   check(clFlush(handle()), "clFlush");
   return marker;
 }
 
 void OpenclQueue::wait(Marker const& marker) {
-  check(clEnqueueBarrierWithWaitList(handle(), 1, as<OpenclMarker const>(marker).event(), nullptr),
+  check(clEnqueueBarrierWithWaitList(handle(), 1, OpenclMarker::in_context(marker, context_).event(), nullptr),
         "clEnqueueBarrierWithWaitList");
 }
 

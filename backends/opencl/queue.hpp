@@ -10,8 +10,9 @@ namespace ferry::opencl {
 class OpenclQueue final : public Queue {
  public:
   OpenclQueue(OpenclDevice& device, compute::command_queue queue)
-      : Queue(device.info().id, device.address_space()),
+      : Queue(device),
         device_(device.shared_from_this(), &device),
+        context_(device.context().get()),
         queue_(std::move(queue)) {}
 
   std::unique_ptr<Marker> mark() override;
@@ -34,6 +35,7 @@ class OpenclQueue final : public Queue {
   void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) override;
 
   std::shared_ptr<OpenclDevice> device_;
+  cl_context context_;
   Owned<compute::command_queue> queue_;  ///< use `handle`
   /// The first failure in a scope's end, which can't throw. `finish` reports it.
   std::shared_ptr<std::atomic<cl_int>> deferred_ = std::make_shared<std::atomic<cl_int>>(CL_SUCCESS);

@@ -49,18 +49,26 @@ Buffer Device::allocate(MemoryKind kind, std::uint64_t size) {
 std::unique_ptr<Queue> Device::make_queue(Timing timing) {
   auto queue = create_queue(timing);
   if (!queue) return queue;
-  queue->device_id_ = info().id;
   queue->made_by_ = this;
+  // A device that wraps another hands on that one's queues.
+  if (queue->device_id_.empty()) {
+    queue->device_id_ = info().id;
+    queue->backend_ = info().backend;
+  }
   return queue;
 }
 
 void Device::check_queue(Queue const& queue) {
-  if (!queue.device_id_.empty() && queue.device_id_ != info().id) {
+  if (queue.made_by_ == this || queue.device_id_.empty()) return;
+  auto const* const space = address_space();
+  // A program's own device may wrap a backend's, under another id.
+  bool const one_is_own = (space == nullptr) != (queue.address_space_ == nullptr);
+  if (one_is_own && queue.backend_ == info().backend) return;
+
+  if (queue.device_id_ != info().id) {
     throw UsageError(fmt::format("the queue belongs to {}, not to {}", queue.device_id_, info().id));
   }
-  if (queue.address_space_ == nullptr) return;
-  auto const* const own = address_space();
-  if (own != nullptr && own != queue.address_space_) {
+  if (!one_is_own && space != queue.address_space_) {
     throw UsageError(fmt::format("the queue belongs to another context of {}; open the device once", info().id));
   }
 }

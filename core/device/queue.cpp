@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include <ferry/device.hpp>
 #include <ferry/error.hpp>
 #include <ferry/queue.hpp>
 
 namespace ferry {
+
+Queue::Queue(Device& device)
+    : device_id_(device.info().id), backend_(device.info().backend), address_space_(device.address_space()) {}
 
 void Queue::check_view(View view) const {
   if (view.size == 0) return;

@@ -50,6 +50,17 @@ TEST_F(Opencl, RefusesMemoryAndQueuesOfAnotherContextOfTheDevice) {
               Refuses("another context"));
 }
 
+TEST_F(Opencl, RefusesMarkersAndKernelsOfAnotherContext) {
+  auto const other = opencl::device(native);
+  auto const queue = listed->make_queue(Timing::on);
+  auto const marker = other->make_queue(Timing::on)->mark();
+  marker->wait();
+  EXPECT_THAT([&] { queue->wait(*marker); }, Refuses("marker belongs to another"));
+  EXPECT_THAT([&] { return queue->mark()->since(*marker); }, Refuses("marker belongs to another"));
+  EXPECT_THAT([&] { queue->launch(other->kernel("empty"), {}, {}); }, Refuses("kernel belongs to another"));
+  queue->finish();
+}
+
 TEST_F(Opencl, SeesThatSubBuffersOverlap) {
   auto const buffer = listed->allocate(MemoryKind::device, 16384);
   auto const queue = listed->make_queue();

@@ -125,7 +125,8 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Stands for the place where its memory's handles mean something: all of CUDA, or one OpenCL context. Null if
   /// unknown.
   [[nodiscard]] virtual void const* address_space() { return nullptr; }
-  /// Whether kernels find pinned memory by its address, and not only if this device allocated it.
+  /// Whether kernels find pinned memory by its address, and not only if this device allocated it. Where they
+  /// don't, a Transfer packs pinned pieces on the host.
   [[nodiscard]] virtual bool kernels_take_host_addresses() const { return false; }
 
  private:

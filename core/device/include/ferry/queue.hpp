@@ -6,7 +6,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <utility>
 #include <variant>
 
 #include <ferry/buffer.hpp>
@@ -99,9 +98,8 @@ class Queue {
   void check_copy(View source, View target) const;
 
  protected:
-  /// For backends, with their device's id and address space.
-  Queue(std::string device_id, void const* address_space)
-      : device_id_(std::move(device_id)), address_space_(address_space) {}
+  /// For backends, whose devices have an address space.
+  explicit Queue(Device& device);
 
  private:
   friend class Device;
@@ -117,7 +115,9 @@ class Queue {
   virtual void submit_fill(View target, std::byte value) = 0;
   virtual void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) = 0;
 
-  std::string device_id_;  ///< empty if unknown
+  // Whose it is, as far as that is known.
+  std::string device_id_;
+  std::string backend_;
   void const* address_space_ = nullptr;
   Device const* made_by_ = nullptr;
 };
