@@ -9,6 +9,8 @@
 namespace ferry {
 
 std::string describe_thrown() {
+  // It is no C++ exception: the thread is being cancelled, or another language is unwinding it.
+  if (!std::current_exception()) throw;
   try {
     throw;
   } catch (std::exception const& error) {
@@ -17,10 +19,6 @@ std::string describe_thrown() {
     return text;
   } catch (char const* text) {
     return text != nullptr ? text : "a null pointer was thrown";
-  } catch (abi::__forced_unwind const&) {
-    throw;
-  } catch (abi::__foreign_exception const&) {
-    return "another language's exception was thrown";
   } catch (...) {
     auto const type = boost::core::demangle(abi::__cxa_current_exception_type()->name());
     return "a value of type '" + type + "' was thrown, which is no std::exception";
