@@ -17,7 +17,8 @@ function(ferry_test_program target)
   target_include_directories(${target} PRIVATE . ${Ferry_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE GTest::gmock_main)
   # Optimising the tests would take longer than running them, and most of the rest goes into their common templates.
-  target_compile_options(${target} PRIVATE -O0)
+  # So would UBSan's checks on GoogleTest's own code.
+  target_compile_options(${target} PRIVATE -O0 -g0 -fno-sanitize=undefined)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
