@@ -26,7 +26,7 @@ set(ferry_headers_json nlohmann/json.hpp nlohmann/json_fwd.hpp)
 list(APPEND ferry_header_groups suites cuda opencl flag_parser hwloc json)
 
 # Parts of a layer, for those that describe its things and don't use them.
-set(ferry_headers_device_facts ferry/buffer.hpp ferry/device.hpp ferry/kernel_file.hpp ferry/queue.hpp
+set(ferry_headers_device_facts ferry/buffer.hpp ferry/device.hpp ferry/hardware.hpp ferry/kernel_file.hpp ferry/queue.hpp
                                device/identity.hpp device/names.hpp device/selectors.hpp)
 set(ferry_headers_analysis_types ferry/capability.hpp ferry/comparison.hpp ferry/diagnosis.hpp analysis/names.hpp)
 list(APPEND ferry_headers_analysis_types ferry/scorecard.hpp ferry/timeline.hpp)

@@ -1,6 +1,6 @@
 #include <ferry/checkup.hpp>
 
-#include "checkup_plan.hpp"
+#include "checkup_steps.hpp"
 #include "measure/context.hpp"
 
 namespace ferry {

@@ -8,8 +8,8 @@ Group everything() {
   Group group{.name = "ferry run",
               .summary = "Measures the selected cases. With no --test-case it surveys one device.",
               .survey = survey};
-  for (auto const& cases : {host_copies(), scattered_copies(), concurrent_copies(), device_copies(), latencies(),
-                            memory_streams(), arithmetic()}) {
+  for (auto const& cases : {host_copies(), scattered_copies(), concurrent_copies(), peer_traffic(), device_copies(),
+                            latencies(), memory_streams(), arithmetic(), host_memory()}) {
     group.cases.insert(group.cases.end(), cases.begin(), cases.end());
   }
   return group;

@@ -61,7 +61,7 @@ Axis method_axis(std::initializer_list<Method> methods) {
 
 Method method_of(Trial const& trial) { return parse_name<Method>("method", trial.choice("method")); }
 
-Lane copy_lane(Trial& trial, Method method, Ends ends) {
+Lane copy_lane(Trial& trial, Method method, Ends ends, std::size_t device) {
   auto const [source, target] = ends;
   // A pageable copy may block until the queue drains, so behind a closed gate it would never return.
   Lane lane{.work = {.bytes = source.size,
@@ -74,7 +74,7 @@ Lane copy_lane(Trial& trial, Method method, Ends ends) {
       return transfer.copy(queue, ends.source, ends.target);
     });
   } else if (method == Method::kernel) {
-    lane.operation = by_kernel(trial.device(), ends);
+    lane.operation = by_kernel(trial.device(device), ends);
   } else if (method == Method::map) {
     lane.operation = by_mapping(trial.device(), ends);
   } else {

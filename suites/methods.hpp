@@ -20,8 +20,9 @@ Ends take_ends(Trial& trial, Direction direction, std::uint64_t size, std::uint6
 Axis method_axis(std::initializer_list<Method> methods);
 Method method_of(Trial const& trial);
 
-/// One contiguous copy by the method `driver`, `tuned`, `kernel` or `map`, at the trial's depth.
-Lane copy_lane(Trial& trial, Method method, Ends ends);
+/// One contiguous copy by the method `driver`, `tuned`, `kernel` or `map`, at the trial's depth. `device` runs the
+/// kernel.
+Lane copy_lane(Trial& trial, Method method, Ends ends, std::size_t device = 0);
 
 /// The trial's Transfer.
 Transfer& transfer_of(Trial& trial);

@@ -14,6 +14,8 @@ namespace {
 #include "../kernels/memory.cl"
 #include "../kernels/shared.cl"
 #include "../kernels/texture.cl"
+// It builds on memory.cl.
+#include "../kernels/burn.cl"
 
 // Holds its stream until the host raises the flag to `ticket`, or `cycles` have passed.
 KERNEL void gate(VIEW(flag), u64 ticket, u64 cycles) {
@@ -46,6 +48,8 @@ void const* find_kernel(std::string_view name) {
                                                         ENTRY(memory_triad_strided),
                                                         ENTRY(memory_fill_differences),
                                                         ENTRY(memory_count_right),
+                                                        ENTRY(memory_burn_write),
+                                                        ENTRY(memory_burn_check),
                                                         ENTRY(compute_fp16),
                                                         ENTRY(compute_fp32),
                                                         ENTRY(compute_fp64),

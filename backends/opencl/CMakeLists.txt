@@ -6,5 +6,6 @@ target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 ferry_embed(${CMAKE_CURRENT_BINARY_DIR}/dialect.inc dialect.cl)
 ferry_embed(${CMAKE_CURRENT_BINARY_DIR}/copying.inc own.cl ../kernels/copy.cl ../kernels/latency.cl ../kernels/shared.cl
             ../kernels/texture.cl)
-ferry_embed(${CMAKE_CURRENT_BINARY_DIR}/computing.inc ../kernels/memory.cl ../kernels/compute.cl)
+ferry_embed(${CMAKE_CURRENT_BINARY_DIR}/computing.inc ../kernels/memory.cl ../kernels/compute.cl
+            ../kernels/burn.cl)
 target_include_directories(ferry_opencl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

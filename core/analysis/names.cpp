@@ -6,6 +6,8 @@ std::string_view to_string(Change change) { return name_of(change); }
 std::string_view to_string(Figure figure) { return name_of(figure); }
 std::string_view to_string(HealthCheck check) { return name_of(check); }
 std::string_view to_string(CheckOutcome outcome) { return name_of(outcome); }
+std::string_view to_string(Cause cause) { return name_of(cause); }
+std::string_view to_string(Standing standing) { return name_of(standing); }
 
 std::string_view evidence_for(HealthCheck check) {
   constexpr auto evidence = std::to_array<std::string_view>({
@@ -20,6 +22,8 @@ std::string_view evidence_for(HealthCheck check) {
       "the same figure from another device of its model",
       "a large pinned copy with six or more repetitions",
       "NVML's reading of other processes and throttling",
+      "counters of errors on the link or in the memory",
+      "a burn-in (--duration)",
   });
   static_assert(evidence.size() == names<HealthCheck>.size());
   return evidence.at(static_cast<std::size_t>(check));

@@ -1,8 +1,10 @@
 #include "base/pages.hpp"
 
 #include <cerrno>
+#include <fstream>
 #include <sys/mman.h>
 #include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -12,6 +14,23 @@
 #include "base/quantity.hpp"
 
 namespace ferry {
+namespace {
+
+thread_local std::optional<PageSize> preferred;
+
+}  // namespace
+
+std::shared_ptr<void> prefer_pages(PageSize size) {
+  return {nullptr, [before = std::exchange(preferred, size)](void*) { preferred = before; }};
+}
+
+std::uint64_t bytes_in_huge_pages() {
+  std::ifstream words("/proc/self/smaps_rollup");
+  for (std::string word; words >> word;) {
+    if (word == "AnonHugePages:" && words >> word) return parse_digits(word).value_or(0) * KiB;
+  }
+  return 0;
+}
 
 std::shared_ptr<void> map_pages(std::uint64_t size) {
   void* const address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -19,6 +38,7 @@ std::shared_ptr<void> map_pages(std::uint64_t size) {
     auto const cause = std::generic_category().message(errno);
     throw OutOfMemory(fmt::format("the host refused {} of memory: {}", format_rough_size(size), cause));
   }
+  if (preferred) madvise(address, size, preferred == PageSize::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   return {address, [size](void* pages) { munmap(pages, size); }};
 }
 

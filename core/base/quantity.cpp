@@ -109,6 +109,18 @@ std::string format_time(Nanoseconds time) {
   return format_figure(value) + " s";
 }
 
+std::string format_duration(Seconds time) {
+  if (time < Seconds(10)) return fmt::format("{:g} s", std::round(time.count() * 10) / 10);
+  auto rest = std::round(time.count());
+  std::string text;
+  for (auto const& [unit, name] : {std::pair(3600.0, "h"), {60.0, "min"}, {1.0, "s"}}) {
+    auto const count = std::floor(rest / unit);
+    if (count > 0) text += fmt::format("{}{:.0f} {}", text.empty() ? "" : " ", count, name);
+    rest -= count * unit;
+  }
+  return text;
+}
+
 std::string format_percent(double fraction) {
   return fmt::format("{:.{}f}%", 100 * fraction, std::abs(fraction) < 0.0995 ? 1 : 0);
 }

@@ -29,6 +29,8 @@ std::string format_size(std::uint64_t bytes);
 std::string format_rough_size(std::uint64_t bytes);
 /// To three figures: "8.02 µs".
 std::string format_time(Nanoseconds time);
+/// To the second: "45 s", "2 min 5 s", "1 h 30 min". Under ten seconds, to a tenth.
+std::string format_duration(Seconds time);
 /// "12%", "0.4%".
 std::string format_percent(double fraction);
 /// To three figures, or all those before the point, with no exponent.

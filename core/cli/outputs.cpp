@@ -36,10 +36,7 @@ std::string render_with_findings(Report const& report, Style const& style) {
 }
 
 std::vector<Format> Outputs::all_formats() {
-  std::vector<Format> formats;
-  formats.reserve(names<Format>.size());
-  for (auto const name : names<Format>) formats.push_back(parse_name<Format>("format", name));
-  return formats;
+  return {Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::gbench, Format::prometheus};
 }
 
 std::vector<std::string> Outputs::format_names() const {

@@ -10,11 +10,12 @@ namespace ferry {
 class Progress {
  public:
   /// Shows it only if enough time has passed.
-  void offer(std::size_t done, std::size_t total, std::string const& activity);
+  void offer(double share, std::string const& activity);
   void clear();
 
  private:
-  Instant last_ = steady_now();
+  Instant started_ = steady_now();
+  Instant last_ = started_;
   bool drawn_ = false;
 };
 

@@ -66,7 +66,12 @@ void Session::update_crash_note() const {
 
 void Session::show_progress() {
   std::unique_lock const lock(state_.mutex, std::try_to_lock);
-  if (lock && state_.current) progress_.offer(state_.report.results.size(), state_.planned, describe(*state_.current));
+  if (!lock) return;
+  if (auto const& headway = state_.headway) return progress_.offer(headway->share, headway->text);
+  if (!state_.current || state_.planned == 0) return;
+  auto const done = std::min(state_.report.results.size(), state_.planned);
+  progress_.offer(static_cast<double>(done) / static_cast<double>(state_.planned),
+                  fmt::format("{}/{} {}", done, state_.planned, describe(*state_.current)));
 }
 
 Render Session::renderer() const {

@@ -13,5 +13,13 @@ template <>
 inline constexpr auto names<Direction> = std::to_array<std::string_view>({"upload", "download"});
 template <>
 inline constexpr auto names<DeviceKind> = std::to_array<std::string_view>({"gpu", "integrated", "cpu"});
+template <>
+inline constexpr auto names<Iommu> = std::to_array<std::string_view>({"off", "passthrough", "translating"});
+template <>
+inline constexpr auto names<ErrorKind> = std::to_array<std::string_view>({"replays", "aer_corrected", "aer_uncorrected",
+                                                                          "ecc_corrected", "ecc_uncorrected",
+                                                                          "remapped_rows", "nvlink"});
+template <>
+inline constexpr auto names<Remapping> = std::to_array<std::string_view>({"done", "pending", "failed"});
 
 }  // namespace ferry

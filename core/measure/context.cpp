@@ -10,11 +10,19 @@
 #include "base/limits.hpp"
 
 namespace ferry {
+namespace {
+
+std::string variable(char const* name) {
+  auto const* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
 
 std::string version() { return FERRY_VERSION; }
 
 std::string host_name() {
-  if (auto const* const given = std::getenv("FERRY_HOST"); given != nullptr && *given != 0) return given;
+  if (auto given = variable("FERRY_HOST"); !given.empty()) return given;
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
@@ -26,7 +34,8 @@ Context new_context(Sampling const& sampling) {
           .host = host_name(),
           .seed = sampling.seed,
           .cpus = usable_cpus(),
-          .check_every = sampling.check == Check::every_sample};
+          .check_every = sampling.check == Check::every_sample,
+          .job = variable("FERRY_JOB")};
 }
 
 }  // namespace ferry

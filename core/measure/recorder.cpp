@@ -33,6 +33,19 @@ void Recorder::edit(std::function<void(Report&)> const& change) {
   change(state_.report);
 }
 
+void Recorder::announce(std::string activity, std::optional<Headway> headway) {
+  std::scoped_lock const lock(state_.mutex);
+  state_.activity = std::move(activity);
+  state_.headway = std::move(headway);
+}
+
+void Recorder::read_hardware() {
+  for (auto& device : state_.report.devices) {
+    auto const& readings = watches_[device.id].update(device);
+    edit([&](Report&) { device.hardware = readings; });
+  }
+}
+
 void Recorder::observe_devices() {
   std::set<std::string> seen;
   for (auto const& batch : plan_) {
@@ -54,7 +67,9 @@ void Recorder::observe_devices() {
       });
     }
   }
-  edit([&](Report&) { state_.activity = "releasing a device's resources"; });
+  announce("reading the devices' settings and counters");
+  read_hardware();
+  announce("releasing a device's resources");
 }
 
 void Recorder::run(Batch batch, std::function<void(std::size_t, Result)> const& keep, Overtime overtime) {
@@ -114,8 +129,17 @@ std::vector<std::size_t> Recorder::with_their_batches(std::vector<std::size_t> c
   return all;
 }
 
-void Recorder::measure_again(std::set<std::size_t> const& places) {
-  measure_again(std::vector(places.begin(), places.end()), Effort{});
+std::vector<Result> Recorder::measure_aside(std::vector<Batch> const& plan) {
+  std::vector<Result> results;
+  for (auto const& batch : plan) {
+    auto const first = results.size();
+    results.resize(first + batch.size());
+    run(batch, [&](std::size_t place, Result result) {
+      if (result.status == Status::failed) state_.report.results.push_back(result);
+      results[first + place] = std::move(result);
+    });
+  }
+  return results;
 }
 
 std::set<std::size_t> Recorder::measure_again(std::vector<std::size_t> const& places, Effort effort) {

@@ -8,8 +8,15 @@
 #include <vector>
 
 #include "measure/runner/runner.hpp"
+#include "measure/topology/hardware_watch.hpp"
 
 namespace ferry {
+
+/// How far a long job has come.
+struct Headway {
+  double share = 0;
+  std::string text{};
+};
 
 /// A report that is being made, and what is being done for it. Another thread may read it under the mutex.
 struct RunState {
@@ -17,6 +24,7 @@ struct RunState {
   std::optional<Result> current{};                ///< the identity of the result that is being measured
   std::string activity = "starting the drivers";  ///< between cases
   std::size_t planned = 0;                        ///< results
+  std::optional<Headway> headway{};               ///< of work that is not counted in results
   std::recursive_mutex mutex{};                   ///< over all of those
   Heartbeat heartbeat{};
 };
@@ -41,17 +49,25 @@ class Recorder {
 
   /// Lists the plan's devices in the report, with what they show under load before and after.
   void measure(std::vector<Batch> plan);
-  /// Replaces the results at these places in the report, unless they have failed. Their whole batches run, as they did
-  /// at first, and a failure of any result in those is kept.
-  void measure_again(std::set<std::size_t> const& places);
-  /// The same, in the order of `places` while there is time. Returns those whose results it replaced.
-  std::set<std::size_t> measure_again(std::vector<std::size_t> const& places, Effort effort);
+  /// Replaces the results at these places in the report, unless they have failed, in that order while there is time.
+  /// Their whole batches run, as they did at first, and a failure of any result in those is kept. Returns the places
+  /// whose results it replaced.
+  std::set<std::size_t> measure_again(std::vector<std::size_t> const& places, Effort effort = {});
+  /// Returns the results, and leaves them out of the report. Only a failure is added to that.
+  std::vector<Result> measure_aside(std::vector<Batch> const& plan);
   /// Every place in these places' batches, in their order.
   [[nodiscard]] std::vector<std::size_t> with_their_batches(std::vector<std::size_t> const& places) const;
 
   /// Changes the report, safely against other threads.
   void edit(std::function<void(Report&)> const& change);
   [[nodiscard]] Report const& report() const { return state_.report; }
+  /// Brings the listed devices' settings and error counters up to date.
+  void read_hardware();
+
+  /// For work that is no case: what it is, for a message about a hang, and how far it has come.
+  void announce(std::string activity, std::optional<Headway> headway = {});
+  [[nodiscard]] Sampling const& sampling() const { return runner_.sampling(); }
+  [[nodiscard]] Heartbeat& heartbeat() { return state_.heartbeat; }
 
   Listener listener;
 
@@ -64,7 +80,8 @@ class Recorder {
 
   RunState& state_;
   std::vector<Batch> plan_;
-  std::vector<std::size_t> first_places_;  ///< of each batch in the report
+  std::vector<std::size_t> first_places_;         ///< of each batch in the report
+  std::map<std::string, HardwareWatch> watches_;  ///< by device
   Runner runner_;
   bool has_failed_ = false;
 };

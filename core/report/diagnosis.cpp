@@ -8,7 +8,10 @@
 
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
-#include "report/csv.hpp"
+#include "report/burn_ins.hpp"
+#include "report/causes.hpp"
+#include "report/nodes.hpp"
+#include "report/tables.hpp"
 #include "results/link.hpp"
 #include "results/statistics.hpp"
 
@@ -45,7 +48,8 @@ doc::Table each_device(std::vector<JudgedDevice> const& devices, RateUnit unit) 
   for (auto const& device : devices) {
     std::vector<std::string> row{device.id, device.name, std::string(name_of(device.verdict)),
                                  device.link ? describe(*device.link) : ""};
-    auto const ceiling = ceiling_of(device.link.value_or(LinkSpeed{}));
+    auto const ceiling =
+        device.ceiling_gb_per_s ? device.ceiling_gb_per_s : ceiling_of(device.link.value_or(LinkSpeed{}));
     for (auto const copy : copies) {
       auto& cell = row.emplace_back();
       if (!device.readings.contains(copy)) continue;
@@ -159,6 +163,42 @@ Document list_notes(std::vector<std::string> const& notes) {
   return document;
 }
 
+Document draw_peer_matrix(Report const& run, RateUnit unit) {
+  Results copies;
+  for (auto const& result : run.results) {
+    bool const drawn = result.status != Status::skipped && !result.peer.empty() && is_kind(result, CaseKind::peer_copy);
+    if (drawn) copies.push_back(&result);
+  }
+  Document document;
+  DeviceIndex const devices(run);
+  Tables tables(document, devices, unit);
+  tables.add_matrices(copies);
+  tables.add_footnotes();
+  return document;
+}
+
+/// What the verdict would be, were it not for a burn-in that was stopped. Nothing if more than that is missing.
+std::optional<Verdict> verdict_so_far(Diagnosis const& diagnosis) {
+  auto const& findings = diagnosis.findings;
+  auto const is_gap = [](Finding const& each) { return each.not_judged && each.code != FindingCode::cut_short; };
+  if (diagnosis.verdict != Verdict::unknown || findings.empty() || std::ranges::any_of(findings, is_gap)) return {};
+  if (findings.front().code != FindingCode::cut_short) return {};
+  return std::ranges::count(findings, Severity::warn, &Finding::severity) != 0 ? Verdict::warn : Verdict::pass;
+}
+
+std::string state_verdict(Diagnosis const& diagnosis) {
+  if (auto const so_far = verdict_so_far(diagnosis)) {
+    return fmt::format("{}: the burn-in did not end. So far: {}", describe(diagnosis), name_of(*so_far));
+  }
+  auto const& devices = diagnosis.devices;
+  auto text = fmt::format("{}: {} of {} found healthy", describe(diagnosis),
+                          std::ranges::count(devices, Verdict::pass, &JudgedDevice::verdict),
+                          counted(devices.size(), "device"));
+  if (diagnosis.nodes.size() < 2) return text;
+  return fmt::format("{}, and {} of {} hosts", text,
+                     std::ranges::count(diagnosis.nodes, Verdict::pass, &JudgedHost::verdict), diagnosis.nodes.size());
+}
+
 }  // namespace
 
 Document list_findings(std::vector<Finding> const& findings, bool fleet) {
@@ -168,7 +208,9 @@ Document list_findings(std::vector<Finding> const& findings, bool fleet) {
     return fleet && finding.severity == Severity::info && !finding.not_judged;
   };
   auto const topic_of = [&](Finding const& finding) {
-    std::string_view const host = finding.severity == Severity::info ? "" : std::string_view(finding.host);
+    bool const of_many_hosts = finding.severity == Severity::info || finding.code == FindingCode::host_missing ||
+                               finding.code == FindingCode::unlike_peers;
+    std::string_view const host = of_many_hosts ? "" : std::string_view(finding.host);
     return std::tuple(finding.code, finding.severity, host,
                       is_routine(finding) ? "" : std::string_view(finding.message));
   };
@@ -200,30 +242,27 @@ std::string describe(Diagnosis const& diagnosis) {
   return fmt::format("{} ({}{})", verdict, name_of(worst.code), place.empty() ? "" : " on " + place);
 }
 
-Document summarise(Diagnosis const& diagnosis, RateUnit unit) {
+Document summarise(Diagnosis const& diagnosis, Style const& style, Report const* run) {
   auto const& devices = diagnosis.devices;
+  auto const unit = style.unit;
   bool const fleet = diagnosis.hosts > 1;
+  bool const page = style.format == Format::html;
   auto const hosts = fleet || devices.empty() ? counted(diagnosis.hosts, "host") : devices[0].host;
   Document document{doc::Heading{fmt::format("{} on {}", counted(devices.size(), "device"), hosts)}};
   if (!devices.empty()) document += fleet ? each_model(devices, unit) : Document{each_device(devices, unit)};
+  // A page has them among the run's own figures.
+  if (run != nullptr && !page) document += draw_peer_matrix(*run, unit);
+  if (run != nullptr) document += draw_burn_ins(*run, unit);
+  if (run != nullptr) document += list_hardware(*run);
   if (!devices.empty()) document += list_checks(diagnosis);
   document += list_notes(diagnosis.notes);
+  if (!fleet) document += list_causes(diagnosis);
   document += list_findings(diagnosis.findings, fleet);
   document.emplace_back(doc::Heading{"Verdict"});
-  document.emplace_back(doc::Paragraph{fmt::format("{}: {} of {} found healthy", describe(diagnosis),
-                                                   std::ranges::count(devices, Verdict::pass, &JudgedDevice::verdict),
-                                                   counted(devices.size(), "device")),
-                                       tone_of(diagnosis.verdict)});
+  document.emplace_back(doc::Paragraph{state_verdict(diagnosis), tone_of(diagnosis.verdict)});
+  if (fleet && page) document += list_nodes(diagnosis, unit);
+  if (fleet && page) document += list_causes(diagnosis);
   return document;
-}
-
-std::string render_csv(Diagnosis const& diagnosis) {
-  auto text = csv_line({"severity", "code", "host", "device", "message", "advice"});
-  for (auto const& each : diagnosis.findings) {
-    text += csv_line({std::string(name_of(each.severity)), std::string(name_of(each.code)), each.host, each.device,
-                      each.message, each.advice});
-  }
-  return text;
 }
 
 }  // namespace ferry

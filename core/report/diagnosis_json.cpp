@@ -19,7 +19,18 @@ Json entry_for(JudgedDevice const& device) {
   Json entry{{"host", device.host}, {"device", device.id}, {"name", device.name}, {"verdict", name_of(device.verdict)}};
   for (auto const& [copy, reading] : device.readings) entry["gb_per_s"][std::string(name_of(copy))] = reading.gb_per_s;
   for (auto const& [check, outcome] : device.checks) entry["checks"][std::string(name_of(check))] = name_of(outcome);
+  if (device.ceiling_gb_per_s) entry["ceiling_gb_per_s"] = *device.ceiling_gb_per_s;
+  for (auto const& suspect : device.suspects) {
+    Json cause{
+        {"cause", name_of(suspect.cause)}, {"standing", name_of(suspect.standing)}, {"evidence", suspect.evidence}};
+    if (!suspect.advice.empty()) cause["advice"] = suspect.advice;
+    entry["causes"].push_back(std::move(cause));
+  }
   return entry;
+}
+
+Json entry_for(JudgedHost const& node) {
+  return {{"host", node.name}, {"verdict", name_of(node.verdict)}, {"bad", node.bad}};
 }
 
 Json evidence_by_check() {
@@ -36,6 +47,7 @@ std::string json_members(Diagnosis const& diagnosis) {
   auto text = fmt::format(R"(  "verdict": "{}")", name_of(diagnosis.verdict));
   append_list(text, "findings", diagnosis.findings, entry_for);
   append_list(text, "judged", diagnosis.devices, entry_for);
+  append_list(text, "nodes", diagnosis.nodes, entry_for);
   text += ",\n  \"needs\": " + dump(evidence_by_check());
   if (!diagnosis.notes.empty()) text += ",\n  \"notes\": " + dump(Json(diagnosis.notes));
   return text;

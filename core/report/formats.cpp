@@ -7,6 +7,7 @@
 #include "report/diagnosis.hpp"
 #include "report/gbench.hpp"
 #include "report/json.hpp"
+#include "report/nodes.hpp"
 #include "report/page.hpp"
 #include "report/prometheus.hpp"
 #include "report/rooflines.hpp"
@@ -62,6 +63,8 @@ std::string render(Report const& report, Style const& style, std::vector<Finding
       return render_gbench(report);
     case Format::prometheus:
       return render_prometheus(report);
+    case Format::bad_hosts:
+      refuse_format("a run", style.format);
     case Format::html:
       return render_html(
           titled(title_of(report, analysis), page_of(report, analysis, list_findings(findings), style.unit)));
@@ -101,13 +104,15 @@ std::string render(Diagnosis const& diagnosis, Style const& style, Report const*
       return run != nullptr ? render_json(*run, json_members(diagnosis)) : "{\n" + json_members(diagnosis) + "\n}\n";
     case Format::csv:
       return render_csv(diagnosis);
+    case Format::bad_hosts:
+      return render_bad_hosts(diagnosis);
     case Format::gbench:
       if (run == nullptr) refuse_format("a diagnosis", style.format);
       return render_gbench(*run);
     case Format::prometheus:
       return render_prometheus(diagnosis) + (run != nullptr ? render_prometheus(*run) : "");
     default:
-      auto const document = titled(title_of(diagnosis), summarise(diagnosis, style.unit));
+      auto const document = titled(title_of(diagnosis), summarise(diagnosis, style, run));
       return render(style.format == Format::html && run != nullptr ? page_of(*run, {}, document, style.unit) : document,
                     style);
   }

@@ -6,22 +6,13 @@
 #include <nlohmann/json.hpp>
 
 #include "report/json_list.hpp"
+#include "report/json_put.hpp"
 #include "results/time_fields.hpp"
 
 namespace ferry {
 namespace {
 
-// What is not known is absent.
-void put(Json& object, std::string const& key, std::string const& text) {
-  if (!text.empty()) object[key] = text;
-}
-
-template <typename T>
-void put(Json& object, std::string const& key, std::optional<T> const& value) {
-  if (value) object[key] = *value;
-}
-
-Json to_json(std::vector<Nanoseconds> const& times) {
+Json list_of_times(std::vector<Nanoseconds> const& times) {
   auto list = Json::array();
   for (auto const time : times) list.push_back(time.count());
   return list;
@@ -43,25 +34,26 @@ Json to_json(Context const& context) {
   if (context.trouble) json["trouble"] = {{"code", context.trouble->code}, {"message", context.trouble->message}};
   if (!context.notes.empty()) json["notes"] = context.notes;
   if (!context.labels.empty()) json["labels"] = context.labels;
+  put(json, "job", context.job);
   return json;
 }
 
-void put(Json& object, std::string const& prefix, LinkSpeed speed) {
+void put_speed(Json& object, std::string const& prefix, LinkSpeed speed) {
   if (speed.generation != 0) object[prefix + "generation"] = speed.generation;
   if (speed.width != 0) object[prefix + "width"] = speed.width;
 }
 
 Json to_json(Link const& link) {
   auto json = Json::object();
-  put(json, "", link.speed);
-  put(json, "max_", link.max);
+  put_speed(json, "", link.speed);
+  put_speed(json, "max_", link.max);
   json["under_load"] = link.under_load;
   if (link.external) json["external"] = true;
   put(json, "virtual_machine", link.virtual_machine);
   for (auto const& hop : link.hops) {
     Json entry{{"pci", hop.pci}};
-    put(entry, "", hop.speed);
-    put(entry, "offered_", hop.offered);
+    put_speed(entry, "", hop.speed);
+    put_speed(entry, "offered_", hop.offered);
     json["hops"].push_back(std::move(entry));
   }
   return json;
@@ -82,8 +74,8 @@ void put_figures(Json& json, Result const& result) {
     json["time_ns"]["ci_low"] = result.time->interval->low.count();
     json["time_ns"]["ci_high"] = result.time->interval->high.count();
   }
-  if (!result.repetitions.empty()) json["repetitions_ns"] = to_json(result.repetitions);
-  if (!result.host_repetitions.empty()) json["host_repetitions_ns"] = to_json(result.host_repetitions);
+  if (!result.repetitions.empty()) json["repetitions_ns"] = list_of_times(result.repetitions);
+  if (!result.host_repetitions.empty()) json["host_repetitions_ns"] = list_of_times(result.host_repetitions);
   for (auto const& part : result.parts) {
     Json entry{{"name", part.name}, {"device", part.device}, {"gb_per_s", part.gb_per_s}};
     put(entry, "alone_gb_per_s", part.alone_gb_per_s);
@@ -92,13 +84,15 @@ void put_figures(Json& json, Result const& result) {
   for (auto const& [name, value] : result.metrics) {
     if (std::isfinite(value)) json["metrics"][name] = value;
   }
-  if (!result.raw_samples.empty()) json["samples_ns"] = to_json(result.raw_samples);
+  if (!result.raw_samples.empty()) json["samples_ns"] = list_of_times(result.raw_samples);
 }
+
+}  // namespace
 
 Json to_json(Result const& result) {
   Json json{{"case", result.name}, {"device", result.device}};
   put(json, "peer", result.peer);
-  json["axes"] = ferry::to_json(result.axes);
+  json["axes"] = to_json(result.axes);
   json["status"] = to_string(result.status);
   put(json, "reason", result.reason);
   json["clock"] = to_string(result.clock);
@@ -107,8 +101,6 @@ Json to_json(Result const& result) {
   json["warnings"] = result.warnings;
   return json;
 }
-
-}  // namespace
 
 Json to_json(DeviceInfo const& device) {
   Json json{{"id", device.id}, {"backend", device.backend}};
@@ -129,6 +121,7 @@ Json to_json(DeviceInfo const& device) {
   put(json, "other_processes", device.other_processes);
   if (!device.throttling.empty()) json["throttling"] = device.throttling;
   put(json, "host", device.host);
+  if (device.hardware != HardwareReadings{}) json["hardware"] = to_json(device.hardware);
   return json;
 }
 
@@ -146,6 +139,8 @@ std::string render_json(Report const& report, std::string const& members) {
       format_version, report.complete, dump(to_json(report.context)));
   append_list(text, "devices", report.devices, to_json);
   append_list(text, "results", report.results, to_json);
+  if (!report.investigations.empty()) append_list(text, "investigations", report.investigations, to_json);
+  if (!report.burn_ins.empty()) append_list(text, "burn_ins", report.burn_ins, to_json);
   if (!members.empty()) text += ",\n" + members;
   text += "\n}\n";
   return text;

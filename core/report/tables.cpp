@@ -227,8 +227,9 @@ void Tables::add_levels(std::vector<MemoryLevel> const& levels) {
 void Tables::add_matrices(Results const& results) {
   auto const matrix_of = [](Result const& r) { return std::tuple(r.name, r.axes, split(r.device, ':').front()); };
   for (auto const& matrix : group_by(results, matrix_of)) {
-    document_.emplace_back(
-        doc::Heading{fmt::format("{} ({}) in {}", matrix[0]->name, describe_axes(matrix[0]->axes), name_of(unit_))});
+    bool const latencies = is_kind(*matrix[0], CaseKind::peer_latency);
+    document_.emplace_back(doc::Heading{fmt::format("{} ({}){}", matrix[0]->name, describe_axes(matrix[0]->axes),
+                                                    latencies ? "" : fmt::format(" in {}", name_of(unit_)))});
     Pivot pivot({{"from \\ to"}});
     double fastest = 0;
     for (auto const* result : matrix) {
@@ -236,7 +237,11 @@ void Tables::add_matrices(Results const& results) {
       fastest = std::max(fastest, result->gb_per_s().value_or(0));
     }
     for (auto const* result : matrix) {
-      auto figure = format_rate(result->gb_per_s().value_or(0), unit_);
+      if (result->status == Status::failed) {
+        pivot.set({result->device}, result->peer, "FAILED");
+        continue;
+      }
+      auto figure = latencies ? headline(*result, unit_) : format_rate(result->gb_per_s().value_or(0), unit_);
       auto noted = *result;
       if (auto const direct = result->metrics.find("direct"); direct != result->metrics.end()) {
         noted.warnings.emplace_back(direct->second != 0 ? "a direct path" : "no direct path: through the host");

@@ -37,6 +37,13 @@ constexpr auto known_cases = std::to_array<KnownCase>({
     {"memory:triad", {CaseKind::memory_triad}},
     {"compute:fma", {CaseKind::arithmetic}},
     {"compute:mixed", {CaseKind::mixed}},
+    {"host:copy", {CaseKind::host_memory}},
+    {"upload:pages", {CaseKind::pages, Direction::upload}},
+    {"download:pages", {CaseKind::pages, Direction::download}},
+    {"peer:one-to-all", {CaseKind::one_to_all}},
+    {"peer:all-to-one", {CaseKind::all_to_one}},
+    {"peer:exchange", {CaseKind::peer_exchange}},
+    {"peer:latency", {CaseKind::peer_latency}},
 });
 
 }  // namespace

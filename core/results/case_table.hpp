@@ -30,6 +30,12 @@ enum class CaseKind {
   memory_triad,
   arithmetic,
   mixed,
+  host_memory,
+  pages,  ///< an experiment of the doctor's
+  one_to_all,
+  all_to_one,
+  peer_exchange,
+  peer_latency,
 };
 
 struct CaseMeaning {

@@ -19,6 +19,22 @@ std::optional<double> ceiling_of(LinkSpeed speed) {
   return per_lane.at(speed.generation - 1) * static_cast<double>(speed.width);
 }
 
+std::optional<std::uint64_t> max_payload_of(DeviceInfo const& device) {
+  auto const& path = device.hardware.path;
+  if (path.empty()) return std::nullopt;
+  auto const smallest = std::ranges::min(path, {}, &PciFunction::max_payload).max_payload;
+  // A guest has a register of its own, which stays at 128 whatever the hardware uses.
+  bool const in_guest = device.link && device.link->virtual_machine.value_or(false);
+  return smallest >= (in_guest ? 256 : 128) ? std::optional(smallest) : std::nullopt;
+}
+
+double packet_efficiency(LinkSpeed speed, std::uint64_t max_payload) {
+  // The shortest header has 12 bytes. Before Gen6, each packet also has 8 for its framing, number and checksum.
+  double const overhead = speed.generation >= 6 ? 12 : 20;
+  auto const payload = static_cast<double>(max_payload);
+  return payload / (payload + overhead);
+}
+
 std::string describe(LinkSpeed speed) {
   auto const number = [](std::uint64_t value) { return value == 0 ? "?" : std::to_string(value); };
   return fmt::format("Gen{} x{}", number(speed.generation), number(speed.width));

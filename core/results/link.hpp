@@ -13,6 +13,10 @@ inline constexpr std::uint64_t newest_generation = 6;
 
 /// In GB/s, one way, after line coding. Nothing if the generation or the width is unknown.
 std::optional<double> ceiling_of(LinkSpeed speed);
+/// The smallest MaxPayload on the device's path, where that can be believed.
+std::optional<std::uint64_t> max_payload_of(DeviceInfo const& device);
+/// The share of a link's ceiling that is left for data beside the packets' headers.
+double packet_efficiency(LinkSpeed speed, std::uint64_t max_payload);
 /// "Gen4 x16".
 std::string describe(LinkSpeed speed);
 /// "gen4x16" or "PCIe 4.0 x16", in any case. Throws UsageError.

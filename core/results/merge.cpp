@@ -28,11 +28,17 @@ void label_devices(Report& report, std::string const& label) {
   };
   for (auto& device : report.devices) change(device.id);
   std::ranges::for_each(report.context.named_devices, change);
-  for (auto& result : report.results) {
+  auto const change_result = [&](Result& result) {
     change(result.device);
     change(result.peer);
     for (auto& part : result.parts) change(part.device);
+  };
+  std::ranges::for_each(report.results, change_result);
+  for (auto& investigation : report.investigations) {
+    change(investigation.device);
+    std::ranges::for_each(investigation.experiments, change_result);
   }
+  for (auto& burn_in : report.burn_ins) change(burn_in.device);
 }
 
 std::string label_of(std::string_view id) { return std::string(id.substr(0, id.rfind('/') + 1)); }
@@ -72,6 +78,8 @@ Report merge(std::vector<std::pair<std::string, Report>> runs) {
     if (context.trouble) notes.push_back(fmt::format("{}: {}", label, context.trouble->message));
     std::ranges::move(run.devices, std::back_inserter(all.devices));
     std::ranges::move(run.results, std::back_inserter(all.results));
+    std::ranges::move(run.investigations, std::back_inserter(all.investigations));
+    std::ranges::move(run.burn_ins, std::back_inserter(all.burn_ins));
   }
   return all;
 }

@@ -1,6 +1,8 @@
 #include <functional>
 #include <random>
 
+#include <ferry/report.hpp>
+
 #include "analysis/doctoring.hpp"
 
 namespace ferry::test {
@@ -44,6 +46,23 @@ double cube_mesh(int from, int to) {
 double ring(int from, int to) {
   auto const steps = std::abs(from - to);
   return steps == 1 || steps == 5 ? 90 : 20;
+}
+
+TEST(PeerLinks, OneThatCorruptsDataIsLaidToBothEndsAndDrawn) {
+  auto report = with_peers(3, uniform(25));
+  report.results.back() = troubled(report.results.back(), Status::failed, "wrong data at byte 7");
+  EXPECT_EQ(judged({report}), "fail: fail case-failed cuda:1, fail case-failed cuda:2, fail case-failed cuda:2");
+  EXPECT_THAT(said(report), HasSubstr("The link from cuda:2 to cuda:1 fails: wrong data"));
+  EXPECT_THAT(render(diagnose(report), {}, &report), ContainsRegex("cuda:2 +25.0 [^ ]+ +FAILED +-"));
+}
+
+TEST(PeerLinks, OneThroughTheHostIsNamedAndWarnsWhereNvlinkShouldBe) {
+  auto report = with_peers(2, uniform(20));
+  report.results.back().metrics["direct"] = 0;
+  EXPECT_EQ(judged({report}), "pass: info peer-through-host cuda:1");
+  report.results[report.results.size() - 2].metrics["direct"] = 0;
+  EXPECT_EQ(judged({named(report, "NVIDIA H100 80GB HBM3")}),
+            "warn: warn peer-through-host cuda:0, warn peer-through-host cuda:1");
 }
 
 TEST(PeerLinks, TopologyIsNoFault) {
@@ -169,7 +188,7 @@ TEST(PeerLinks, DirectCopiesMustNotCrawlBesideTheHostLink) {
   auto crawling = with_peers(2, uniform(5.4));
   EXPECT_EQ(judged({crawling}), "warn: warn slow-peer cuda:0, warn slow-peer cuda:1");
   for (auto& result : crawling.results) result.metrics["direct"] = 0;
-  EXPECT_EQ(judged({crawling}), "pass");
+  EXPECT_EQ(judged({crawling}), "pass: info peer-through-host cuda:0, info peer-through-host cuda:1");
 }
 
 TEST(PeerLinks, HalfAMatrixIsEnoughButAHoleIsNot) {

@@ -10,6 +10,8 @@ namespace ferry::test {
 /// FERRY_LATER_FAULT may add a hang or a crash.
 ///
 ///   fail, hang, crash   at the Nth call
+///   freeze              the Nth call takes two seconds
+///   flip                one bit of what the Nth upload or download delivers is wrong
 ///   lose                the Nth call fails, and so does every later one
 ///   starve              the Nth call finds no host memory
 ///   radeon              from the Nth on, a device poses as AMD's GPU, and its platform is listed twice

@@ -31,6 +31,7 @@ struct Traits {
   bool describes_device = false;
   bool launches = false;
   bool sets_argument = false;
+  bool crosses_link = false;
 };
 
 constexpr Traits other{};
@@ -38,7 +39,7 @@ constexpr Traits describes_device{.describes_device = true};
 constexpr Traits moves_data{.moves_data = true};
 constexpr Traits launches{.moves_data = true, .launches = true};
 constexpr Traits sets_argument{.sets_argument = true};
-constexpr Traits host_copy{.moves_data = true, .size_at = 4};
+constexpr Traits host_copy{.moves_data = true, .size_at = 4, .crosses_link = true};
 constexpr Traits device_copy{.moves_data = true, .size_at = 5};
 
 template <typename Function>
@@ -61,6 +62,19 @@ cl_int enqueue_nothing(cl_command_queue queue, cl_event* event) {
   return loaders_own<decltype(clEnqueueMarkerWithWaitList)>("clEnqueueMarkerWithWaitList")(queue, 0, nullptr, event);
 }
 
+/// It blocks, so that the host's side can be changed before an upload and put back, or changed after a download.
+template <typename Copy, typename Host>
+cl_int copy_with_flipped_bit(Copy* real, cl_command_queue queue, cl_mem buffer, cl_bool /*blocking*/,
+                             std::size_t offset, std::size_t size, Host* host, cl_uint count, cl_event const* events,
+                             cl_event* event) {
+  auto& byte = static_cast<unsigned char*>(const_cast<void*>(host))[size / 2];
+  loaders_own<decltype(clFinish)>("clFinish")(queue);
+  if constexpr (std::is_const_v<Host>) byte ^= 1U;
+  auto const status = real(queue, buffer, CL_TRUE, offset, size, host, count, events, event);
+  byte ^= 1U;
+  return status;
+}
+
 std::string name_of(cl_kernel kernel) {
   std::array<char, 100> name{};
   loaders_own<decltype(clGetKernelInfo)>("clGetKernelInfo")(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(),
@@ -76,6 +90,7 @@ Return intercept(std::string_view name, Return (*real)(Arguments...), Arguments.
   for (auto* const each : {&fault, &later_fault}) {
     if (each->strikes("crash", name)) __builtin_trap();
     if (each->strikes("hang", name)) std::this_thread::sleep_for(std::chrono::minutes(5));
+    if (each->strikes("freeze", name)) std::this_thread::sleep_for(std::chrono::seconds(2));
   }
 
   bool const lost = fault.strikes("lose", name);
@@ -97,6 +112,10 @@ Return intercept(std::string_view name, Return (*real)(Arguments...), Arguments.
     auto& size = std::get<traits.size_at>(arguments);
     if (size > 1 && fault.strikes("short", name)) --size;
     if (fault.strikes("slow", name)) std::this_thread::sleep_for(std::chrono::microseconds(1));
+  }
+
+  if constexpr (traits.crosses_link) {
+    if (fault.strikes("flip", name)) return copy_with_flipped_bit(real, given...);
   }
 
   [[maybe_unused]] std::size_t smaller = 0;

@@ -39,7 +39,10 @@ void values(std::string const& text) {
 }
 
 void use(Report const& report) {
-  for (auto const name : names<Format>) render(report, {parse_name<Format>("format", name)}, findings_in(report));
+  for (auto const format :
+       {Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::gbench, Format::prometheus}) {
+    render(report, {format}, findings_in(report));
+  }
   try {
     if (parse_reports(render(report, {Format::json})).at(0).results.size() != report.results.size()) {
       throw UsageError("results were lost");

@@ -2,6 +2,9 @@
 #include <ferry/suites.hpp>
 
 #include "measure/runner/runner.hpp"
+#include "suites/burn_in/loads.hpp"
+#include "suites/burn_in/pattern.hpp"
+#include "suites/patterns.hpp"
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
 
@@ -134,10 +137,36 @@ TEST_P(Cases, DuplexGivesEachDirectionAndTheirSum) {
 
 TEST_P(Cases, ADeviceCanBeItsOwnPeer) {
   auto const group = suites::everything();
-  auto points = expand(group, {{"peer:copy"}, {{"size", "10007"}}});
+  auto points = expand(group, {{"peer:*"}, {{"size", "10007"}, {"method", "driver,kernel"}, {"access", "read,write"}}});
   for (auto& point : points) point.devices = {device, device};
   Heartbeat heartbeat;
-  EXPECT_THAT(Runner(twice, heartbeat).run({points}), ElementsAre(IsVerified(), IsVerified()));
+  EXPECT_THAT(Runner(twice, heartbeat).run({points}), AllOf(SizeIs(21), Each(IsVerified())));
+}
+
+TEST_P(Cases, TheHostCopiesEveryByteWithAnyThreads) {
+  EXPECT_THAT(run({{"host:copy"}, {{"size", "1,4097,3000001"}, {"threads", "1,3"}}}),
+              AllOf(SizeIs(6), Each(IsVerified())));
+}
+
+TEST_P(Cases, EachLoadOfABurnInRunsAndChecksItsRounds) {
+  for (auto const load : {Load::link, Load::arithmetic, Load::memory}) {
+    auto const burner = suites::make_burner(*device, load);
+    for (std::uint64_t round = 0; round < 3; ++round) EXPECT_GT(burner->burn(round), 0);
+  }
+}
+
+TEST_P(Cases, ABurnInsCheckFindsOneWrongByteAnywhere) {
+  constexpr std::uint64_t size = 1'000'016;
+  auto const queue = device->make_queue();
+  auto const buffer = device->allocate(MemoryKind::device, size);
+  suites::RoundPattern pattern(*device, *queue);
+  for (std::uint64_t const place : {std::uint64_t{0}, size / 2 + 3, size - 1}) {
+    pattern.write(buffer.view(), 7);
+    EXPECT_EQ(pattern.first_wrong_byte(buffer.view(), 7), std::nullopt);
+    auto const byte = buffer.view().slice(place, 1);
+    queue->fill(byte, suites::download<std::byte>(*queue, byte).at(0) ^ std::byte{1});
+    EXPECT_THAT(pattern.first_wrong_byte(buffer.view(), 7), Optional(StartsWith(fmt::format("byte {} of", place))));
+  }
 }
 
 TEST(Shapes, ImpossibleOnesAreSkippedWithTheCause) {

@@ -34,6 +34,8 @@ TEST_F(Consumers, ResultFilesFollowTheSchema) {
   EXPECT_THAT(validated("cat " FERRY_SOURCE_DIR "/tests/data/results-v1.json"), Exits(0));
   EXPECT_THAT(validated("ferry report pasted.txt --format json"), Exits(0));
   EXPECT_THAT(validated("ferry doctor --iterations 1 --warmup-iterations 0 --format json"), Exits(0));
+  EXPECT_THAT(validated("ferry doctor --device opencl:0 --iterations 1 --min-upload 9999 --duration 0.5 --format json"),
+              Exits(0));
   EXPECT_THAT(validated(R"(sed 's/"status":"ok"/"status":"failed"/' run.json)"), Exits(1, "reason"));
 }
 

@@ -11,14 +11,18 @@ class Fleet : public Shell {
   }
 
   /// Each rank starts with its own variables.
-  [[nodiscard]] Outcome launch(std::vector<std::string> const& ranks, std::string const& flags) const {
+  static std::string command_for(std::vector<std::string> const& ranks, std::string const& flags) {
     // Open MPI doesn't free all that it takes.
     std::string command = "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --bind-to none";
     for (auto const& variables : ranks) {
       command += fmt::format(
           " -np 1 env {} ferry-fleet --iterations 1 --warmup-iterations 0 --format json {} :", variables, flags);
     }
-    return sh(command.substr(0, command.size() - 1));
+    return command.substr(0, command.size() - 1);
+  }
+
+  [[nodiscard]] Outcome launch(std::vector<std::string> const& ranks, std::string const& flags) const {
+    return sh(command_for(ranks, flags));
   }
 };
 
@@ -36,6 +40,30 @@ TEST_F(Fleet, BadNodesAreFindingsAndTheOthersStillReport) {
   EXPECT_THAT(silent, ElementsAre("crashing", "hanging"));
   EXPECT_THAT(json["judged"].dump(), AllOf(HasSubstr("good"), HasSubstr("slow")));
   EXPECT_EQ(sh("ferry doctor out --format json").json(), json);
+}
+
+TEST_F(Fleet, AKilledJobLeavesItsHungNodeInTheRecordAndNoEarlierPass) {
+  std::string const flags = "--device opencl:0 --output-dir out";
+  ASSERT_THAT(launch({"FERRY_HOST=n1", "FERRY_HOST=n2", "FERRY_HOST=n3"}, flags), Exits(0));
+  auto const job = command_for({"FERRY_HOST=n1", "FERRY_HOST=n2 " + with_fault("hang", 1)}, flags);
+  std::ignore = sh("sleep 1; touch started; " + job +
+                   " & until [ out/n1.json -nt started ] && grep -q '\"complete\": true' out/n1.json && "
+                   "[ -s $FERRY_FAULT_LOG ]; do sleep 0.1; kill -0 $! || exit; done; kill $!; wait");
+  auto const outcome = sh("ferry doctor out --output bad-hosts:bad");
+  EXPECT_THAT(outcome, Exits(1, "no-response on n2"));
+  EXPECT_THAT(outcome.out, HasSubstr("stale-result on n3"));
+  EXPECT_EQ(folder.read("bad"), "n2\nn3\n");
+}
+
+TEST_F(Fleet, ARankThatFallsSilentIsNamedAndTheJobEnds) {
+  // The rank's own process stops, as it seems to the others when its node is cut off.
+  folder.write("silent", "(until [ -s $FERRY_FAULT_LOG ]; do sleep 0.1; done; kill -STOP $$) & exec env \"$@\"\n");
+  folder.write("hosts", "n1\nn2\nn3\n");
+  auto const outcome = launch({"FERRY_HOST=n1", "bash silent FERRY_HOST=n2 " + with_fault("hang", 1)},
+                              "--device opencl:0 --deadline 3 --expect-hosts hosts --output bad-hosts:bad");
+  EXPECT_EQ(outcome.code, 1) << outcome;
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("did not arrive"), HasSubstr("never answered")));
+  EXPECT_THAT(folder.read("bad"), EndsWith("n2\nn3\n"));
 }
 
 TEST_F(Fleet, ADeadlineEndsAHang) {

@@ -3,7 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
 #include "cli/session.hpp"
-#include "suites/checkup_plan.hpp"
+#include "suites/checkup_steps.hpp"
 #include "tools/ferry/commands.hpp"
 #include "tools/ferry/doctor_options.hpp"
 
@@ -30,8 +30,10 @@ int judge_machine(Invocation const& invocation, DoctorOptions const& options, st
   Session session(invocation, options.run, options.outputs, [&](Report const& report, Style const& style) {
     return render(diagnose(report, options.expected), style, &report);
   });
-  suites::CheckupRequest request{
-      .expected = options.expected, .whole_machine = options.run.devices.devices.empty(), .share = share};
+  suites::CheckupRequest request{.expected = options.expected,
+                                 .whole_machine = options.run.devices.devices.empty(),
+                                 .share = share,
+                                 .burn_in = options.burn_in};
   try {
     request.devices = session.choose_devices();
   } catch (NoDevice const& error) {

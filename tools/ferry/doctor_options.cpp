@@ -7,6 +7,8 @@
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
 #include "cli/console.hpp"
+#include "cli/host_list.hpp"
+#include "cli/values.hpp"
 #include "report/diagnosis.hpp"
 #include "results/link.hpp"
 
@@ -22,10 +24,14 @@ Flags DoctorOptions::flags() {
                    [this](Text text) { expected.min_download = parse_rate("min-download", text); }},
                   {"expect-devices", "N", "the GPUs that each host should have",
                    [this](Text text) { expected.devices = parse_quantity("--expect-devices", text, 0, 4096); }},
+                  {"expect-hosts", "N|FILE", "how many hosts should answer, or a host file that names them",
+                   [this](Text text) { expect_hosts(text, expected); }},
                   {"fail-on", "VERDICT", "fail (the default), or warn too", [this](Text name) {
-                     strict = choose("verdict", name, {"fail", "warn"}) == "warn";
+                     expected.warnings_fail = choose("verdict", name, {"fail", "warn"}) == "warn";
                    }}};
-  auto flags = own + watched(device_flags(run) + sampling_flags(run), [this](Flag const& flag, Text) {
+  Flags const burning{{"duration", "TIME", "then a burn-in of this length, such as 10m",
+                       [this](Text text) { burn_in = parse_duration("duration", text); }}};
+  auto flags = own + watched(burning + device_flags(run) + sampling_flags(run), [this](Flag const& flag, Text) {
                  if (flag.name != "device") for_measuring.insert("--" + flag.name);
                });
   std::ranges::find(flags, "device", &Flag::name)->help = "an id (cuda:0) or part of a name; by default every GPU";
@@ -35,6 +41,7 @@ Flags DoctorOptions::flags() {
 
 int DoctorOptions::exit_code(Diagnosis const& diagnosis, std::string const& program) const {
   auto const verdict = diagnosis.verdict;
+  bool const strict = expected.warnings_fail;
   if (verdict == Verdict::pass || (verdict == Verdict::warn && !strict)) return exit_code::ok;
   auto const& findings = diagnosis.findings;
   auto const first =

@@ -13,9 +13,10 @@ namespace ferry {
 struct DoctorOptions {
   RunOptions run{.devices = {.every_gpu = true}, .sampling = checkup_sampling};
   Expectations expected{};
-  bool strict = false;                    ///< a warning fails
+  std::optional<Seconds> burn_in{};
   std::set<std::string> for_measuring{};  ///< the given flags that mean nothing to saved results
-  Outputs outputs{{Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::prometheus}};
+  Outputs outputs{{Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::prometheus,
+                   Format::bad_hosts}};
 
   /// All but those of `outputs`. They refer to this object.
   Flags flags();

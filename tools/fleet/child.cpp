@@ -1,5 +1,6 @@
 #include "child.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
@@ -47,6 +48,17 @@ std::optional<int> wait_for(pid_t child, Seconds limit) {
   return std::nullopt;
 }
 
+/// Hands on what the child has saved, at first each second and later less often.
+std::optional<int> follow(pid_t child, fs::path const& file, Examination const& examination) {
+  auto const start = steady_now();
+  for (Seconds elapsed{}; elapsed < examination.deadline; elapsed = steady_now() - start) {
+    auto const pause = std::clamp<Seconds>(elapsed / 10, 1s, 60s);
+    if (auto const status = wait_for(child, std::min(pause, examination.deadline - elapsed))) return status;
+    if (fs::exists(file)) examination.unfinished(read_report(file));
+  }
+  return std::nullopt;
+}
+
 /// Its own last message, which follows any progress lines.
 std::string last_words(fs::path const& log) {
   std::string words;
@@ -61,11 +73,12 @@ std::string last_words(fs::path const& log) {
   return words.size() > 400 ? words.substr(0, 400) + "..." : words;
 }
 
-void examine(Arguments arguments, Seconds deadline, fs::path const& folder, Report& report) {
+void examine(Examination const& examination, fs::path const& folder, Report& report) {
+  auto arguments = examination.flags;
   auto const file = folder / "results.json";
   arguments.insert(arguments.begin(), {"ferry-fleet", std::string(child_word), "--output", file});
   auto const child = spawn(arguments, folder / "log");
-  auto const status = wait_for(child, deadline);
+  auto const status = follow(child, file, examination);
   // The first signal lets it save. One that is stuck in the kernel ignores both, and is left behind.
   if (!status && kill(child, SIGTERM) == 0 && !wait_for(child, 2s) && kill(child, SIGKILL) == 0) wait_for(child, 1s);
 
@@ -73,7 +86,7 @@ void examine(Arguments arguments, Seconds deadline, fs::path const& folder, Repo
   auto& trouble = report.context.trouble;
   if (!status) {
     trouble = make_trouble(FindingCode::no_response,
-                           fmt::format("It gave no answer in {:g} s (--deadline).", deadline.count()));
+                           fmt::format("It gave no answer in {:g} s (--deadline).", examination.deadline.count()));
   } else if (WIFSIGNALED(*status)) {
     trouble =
         make_trouble(FindingCode::no_response, fmt::format("Measuring crashed with signal {} ({}){}", WTERMSIG(*status),
@@ -87,8 +100,8 @@ void examine(Arguments arguments, Seconds deadline, fs::path const& folder, Repo
 
 }  // namespace
 
-Report examine_in_child(Arguments const& flags, Seconds deadline) {
-  Report report{.context = {.ferry_version = version(), .host = host_name()}};
+Report examine_in_child(Examination const& examination) {
+  Report report{.context = new_context({})};
   try {
     auto folder = (fs::temp_directory_path() / "ferry-XXXXXX").string();
     if (mkdtemp(folder.data()) == nullptr)
@@ -97,7 +110,7 @@ Report examine_in_child(Arguments const& flags, Seconds deadline) {
       std::error_code ignored;
       fs::remove_all(folder, ignored);
     });
-    examine(flags, deadline, folder, report);
+    examine(examination, folder, report);
   } catch (std::exception const& error) {
     report.context.trouble =
         make_trouble(FindingCode::no_response, fmt::format("It could not measure: {}", error.what()));

@@ -1,15 +1,18 @@
 #include <algorithm>
 #include <csignal>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <fmt/format.h>
 
 #include <ferry/files.hpp>
 
+#include "base/quantity.hpp"
 #include "child.hpp"
 #include "cli/console.hpp"
 #include "measure/context.hpp"
-#include "report/json.hpp"
+#include "node_record.hpp"
+#include "results/trouble.hpp"
 #include "rounds.hpp"
 #include "tools/ferry/commands.hpp"
 #include "tools/ferry/doctor_options.hpp"
@@ -25,13 +28,20 @@ struct Options {
   DoctorOptions doctor;
   Arguments passed_on;
   std::filesystem::path folder;
-  Seconds deadline{300};
+  std::optional<Seconds> given_deadline;
+
+  [[nodiscard]] Seconds deadline() const {
+    return given_deadline.value_or(Seconds(300) + doctor.burn_in.value_or(Seconds{}));
+  }
 };
 
-/// Only the leading rank writes the report, so only it needs the output files to be writable.
+/// Only the leading rank writes the report, so only it needs the host file, and the output files to be writable.
 int parse(Arguments const& arguments, bool leading, Options& options) {
   using Text = std::string const&;
-  auto const flags = watched(options.doctor.flags(), [&](Flag const& flag, Text text) {
+  auto doctors = options.doctor.flags();
+  if (!leading) std::ranges::find(doctors, "expect-hosts", &Flag::name)->take = [](Text) {};
+  auto const flags = watched(doctors, [&](Flag const& flag, Text text) {
+    if (flag.name == "expect-hosts") return;
     options.passed_on.push_back("--" + flag.name + (flag.value.empty() ? "" : "=" + text));
   });
   auto writing = options.doctor.outputs.flags();
@@ -40,12 +50,13 @@ int parse(Arguments const& arguments, bool leading, Options& options) {
   }
   Flags const own{{"output-dir", "DIR", "where each rank saves its results, for `ferry doctor DIR`",
                    [&](Text path) { options.folder = path; }},
-                  {"deadline", "TIME", "that a rank's measuring may take (5m)",
-                   [&](Text text) { options.deadline = parse_duration("deadline", text); }}};
+                  {"deadline", "TIME", "that a rank's measuring may take (5m, and any --duration)",
+                   [&](Text text) { options.given_deadline = parse_duration("deadline", text); }}};
   if (!parse_arguments(arguments,
                        {program, "Runs the doctor on every node, under mpirun or srun, and prints one ranked report.",
                         own + flags + writing}))
     return exit_code::ok;
+  if (options.deadline() <= options.doctor.burn_in) throw UsageError("--deadline must be longer than --duration");
   select_backends(backends(), options.doctor.run.devices.backend);
   if (std::error_code later; !options.folder.empty()) {
     create_directories(options.folder, later);
@@ -54,8 +65,29 @@ int parse(Arguments const& arguments, bool leading, Options& options) {
   return proceed;
 }
 
+/// Each rank's host.
+using Roster = std::map<int, std::string>;
+
+std::size_t most_ranks_on_a_host(Roster const& roster) {
+  std::map<std::string, std::size_t> ranks;
+  std::size_t most = 1;
+  for (auto const& entry : roster) most = std::max(most, ++ranks[entry.second]);
+  return most;
+}
+
+std::string name_job() {
+  auto const context = new_context({});
+  return context.job.empty() ? fmt::format("{} {} {}", context.date, context.host, getpid()) : context.job;
+}
+
+Report report_of_lost(std::string const& host, std::string const& job, Seconds patience) {
+  auto const message = fmt::format("Its result did not arrive in {}: the node is down, or cut off from the network.",
+                                   format_duration(patience));
+  return {.context = {.host = host, .trouble = make_trouble(FindingCode::no_response, message), .job = job}};
+}
+
 int run(Invocation const& invocation) {
-  Ranks const world(MPI_COMM_WORLD);
+  Ranks world(MPI_COMM_WORLD);
   bool const leading = world.rank() == 0;
   Options options;
   // One rank says what is wrong with the flags, not thousands.
@@ -63,25 +95,33 @@ int run(Invocation const& invocation) {
   if (auto const code = world.agree(leading ? parsing() : 0); code != proceed) return code;
   if (!leading) parsing();
 
+  auto const job = world.agree(leading ? name_job() : "");
   auto const host = world.on_host(host_name());
-  std::string results;
-  int saving = exit_code::ok;
-  examine_host(host, options.passed_on, options.deadline, [&](Report report) {
-    // A child that crashed saved none.
-    report.context.labels = options.doctor.run.labels;
-    results = render_json(report);
-    if (options.folder.empty()) return;
-    auto name = host_name() + (host.rank() == 0 ? "" : fmt::format(".rank{}", host.rank())) + ".json";
-    std::ranges::replace(name, '/', '_');
-    saving = guarded(program, [&] { return OutputFile(options.folder / name).write(results), exit_code::ok; });
-  });
+  NodeRecord record(options.folder, host.rank(), job, options.doctor.run.labels);
+  Roster roster;
+  world.collect(host_name(), [&](int rank, std::string name) { roster[rank] = std::move(name); });
+  auto const start = steady_now();
+
+  Examination const examination{options.passed_on, options.deadline(),
+                                [&](Report report) { record.keep_unfinished(std::move(report)); }};
+  examine_host(host, examination, [&](Report const& report) { record.keep_final(report); });
 
   Doctor doctor(options.doctor.expected);
-  world.collect(results, [&](std::string text) { doctor.add(parse_reports(std::move(text)).at(0)); });
-  auto const code = leading ? options.doctor.deliver(doctor.diagnose(), nullptr, program) : exit_code::ok;
+  auto const patience = time_for_host(most_ranks_on_a_host(roster), options.deadline());
+  auto const lost = world.collect(
+      record.json(), [&](int /*rank*/, std::string text) { doctor.add(parse_reports(std::move(text)).at(0)); },
+      start + std::chrono::duration_cast<Instant>(patience));
+  for (auto const rank : lost) doctor.add(report_of_lost(roster.at(rank), job, patience));
+
+  auto code = leading ? options.doctor.deliver(doctor.diagnose(), nullptr, program) : exit_code::ok;
+  if (!record.is_saved()) code = exit_code::failed;
   // A launcher ends the job when any rank fails, so none may leave before the report is out.
-  world.meet();
-  return saving == exit_code::ok ? code : exit_code::failed;
+  if (!leading) {
+    world.meet();
+  } else if (!lost.empty() || !world.meet_within(Seconds(30))) {
+    world.abort(code);
+  }
+  return code;
 }
 
 }  // namespace

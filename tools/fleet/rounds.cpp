@@ -8,7 +8,6 @@
 
 #include <ferry/files.hpp>
 
-#include "child.hpp"
 #include "report/json.hpp"
 #include "results/merge.hpp"
 
@@ -43,23 +42,29 @@ Share share_of(std::vector<std::string> const& inventories, std::size_t me) {
   return share;
 }
 
-Arguments with_share(Arguments flags, std::string const& ids) {
-  flags.insert(flags.end(), {"--share", ids});
-  return flags;
+Examination with_share(Examination examination, std::string const& ids) {
+  examination.flags.insert(examination.flags.end(), {"--share", ids});
+  return examination;
 }
 
 }  // namespace
 
-void examine_host(Ranks const& host, Arguments const& flags, Seconds deadline,
-                  std::function<void(Report const&)> const& finished) {
-  if (host.size() == 1) return finished(examine_in_child(flags, deadline));
+Seconds time_for_host(std::size_t ranks, Seconds deadline) {
+  constexpr Seconds to_end_a_child{5};
+  auto const turns = ranks == 1 ? 1 : ranks + 1;
+  return (deadline + to_end_a_child) * static_cast<double>(turns);
+}
 
-  auto report = examine_in_child(with_share(flags, ""), deadline);
+void examine_host(Ranks const& host, Examination const& examination,
+                  std::function<void(Report const&)> const& finished) {
+  if (host.size() == 1) return finished(examine_in_child(examination));
+
+  auto report = examine_in_child(with_share(examination, ""));
   if (report.context.trouble) report.devices.clear();
   auto const share = share_of(host.exchange(render_json(report)), static_cast<std::size_t>(host.rank()));
   for (int turn = 0; turn < host.size(); ++turn) {
     if (turn == host.rank()) {
-      if (!share.ids.empty()) report = examine_in_child(with_share(flags, share.ids), deadline);
+      if (!share.ids.empty()) report = examine_in_child(with_share(examination, share.ids));
       if (share.ids_differ) label_devices(report, fmt::format("rank{}", turn));
       finished(report);
     }

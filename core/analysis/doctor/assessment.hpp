@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <span>
 
 #include <ferry/diagnosis.hpp>
 
@@ -30,6 +31,8 @@ class Assessment {
 
   [[nodiscard]] CheckOutcome outcome(HealthCheck check) const;
   [[nodiscard]] Findings const& findings() const { return findings_; }
+  /// Those that were added after the first `count`, so that their advice can be improved.
+  [[nodiscard]] std::span<Finding> findings_after(std::size_t count) { return std::span(findings_).subspan(count); }
   /// Why checks are still not judged.
   [[nodiscard]] Findings gaps() const;
 

@@ -19,7 +19,21 @@ struct Evidence {
   Results skipped;
   Expectations const& expected;
   ResultsByDevice const& whole_run;  ///< what was measured, on every device
+  Investigation const* investigation = nullptr;
 };
+
+/// What a link carries, and the shares of that which are too little.
+struct Ceiling {
+  std::string name;
+  double gb_per_s;
+  threshold::Shares limits;
+  std::string usual;
+};
+
+std::optional<Ceiling> ceiling_for(Evidence const& evidence, std::optional<LinkSpeed> link);
+
+/// Whether all was measured that comes before a burn-in, which may itself have been stopped.
+inline bool checkup_ended(Report const& run) { return (run.complete || !run.burn_ins.empty()) && !run.context.trouble; }
 
 /// A large copy of pinned memory.
 bool shows_link(Result const& result);
@@ -68,6 +82,11 @@ void lanes(Evidence const& evidence, Assessment& assessment);
 void alignment(Evidence const& evidence, Assessment& assessment);
 /// Noise, other processes and throttling.
 void trust(Evidence const& evidence, Assessment& assessment);
+/// The counters of errors on the links and in the memory.
+void errors(HardwareReadings const& hardware, Assessment& assessment);
+/// Whether the link corrected more errors under load than a healthy one does.
+bool has_many_link_errors(HardwareReadings const& hardware);
+void endurance(BurnIn const& burn_in, Assessment& assessment);
 /// What a far NUMA node, pageable memory and small sizes cost.
 void habits(Evidence const& evidence, Assessment& assessment);
 /// Information that is the same on every healthy machine.
@@ -77,6 +96,8 @@ std::string won_back(Results const& results, HostCopy kind);
 
 /// The assessments of a run's devices, by id. A device that is not being judged is absent.
 using Assessments = std::map<std::string_view, Assessment*>;
+/// Links that fail, or go through the host. `peer_links` calls it.
+void peer_routes(Report const& report, Assessments const& assessments);
 void peer_links(Report const& report, ResultsByDevice const& measured, Assessments const& assessments);
 
 }  // namespace ferry::check

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <functional>
 
+#include "analysis/causes/explain.hpp"
 #include "analysis/doctor/checks.hpp"
 #include "analysis/doctor/groups.hpp"
+#include "analysis/history/order.hpp"
 
 namespace ferry::check {
 namespace {
 
 JudgedDevice outline_of(KnownDevice const& known, std::string const& host) {
   JudgedDevice device{host, known.id, known.name, known.link, known.readings};
+  device.ceiling_gb_per_s = known.ceiling_gb_per_s;
   device.checks.reserve(names<HealthCheck>.size());
   for (std::size_t i = 0; i < names<HealthCheck>.size(); ++i) {
     auto const check = static_cast<HealthCheck>(i);
@@ -51,10 +54,52 @@ void rank(Findings& findings) {
   });
 }
 
+/// Causes are told where a finding asks for them, or where one is shown all the same.
+void add_causes(KnownDevice const& known, JudgedDevice& device, Findings& findings) {
+  if (std::ranges::none_of(findings, cause::asks_why)) {
+    auto const lowered = cause::lowered_by(known.suspects);
+    if (!lowered) return;
+    findings.push_back(*lowered);
+  }
+  device.suspects = known.suspects;
+}
+
+std::vector<JudgedHost> judge_hosts(std::map<std::string, Machine const*> const& machines, RollCall const& roll,
+                                    Findings const& findings, std::vector<Member> const& members,
+                                    Expectations const& expected) {
+  std::map<std::string, JudgedHost> hosts;
+  for (auto const& [name, machine] : machines) {
+    auto const listed = roll.addresses.find(machine);
+    hosts[name] = {name, listed != roll.addresses.end() ? listed->second : machine->host};
+  }
+  for (auto const& name : roll.absent) hosts.try_emplace(name, JudgedHost{name, name});
+  auto const raise = [&](std::string const& name, Verdict verdict) {
+    if (auto const host = hosts.find(name); host != hosts.end()) {
+      host->second.verdict = std::max(host->second.verdict, verdict);
+    }
+  };
+  for (auto const& finding : findings) raise(finding.host, verdict_of(finding));
+  for (auto const& [known, device] : members) {
+    if (known->counts) raise(device->host, device->verdict);
+  }
+
+  std::vector<JudgedHost> judged;
+  judged.reserve(hosts.size());
+  for (auto& [name, host] : hosts) {
+    host.bad = host.verdict >= (expected.warnings_fail ? Verdict::warn : Verdict::unknown);
+    judged.push_back(std::move(host));
+  }
+  std::ranges::sort(judged, trend::name_precedes, &JudgedHost::name);
+  return judged;
+}
+
 }  // namespace
 
 Diagnosis conclude(std::map<std::string, Machine const*> const& machines, Expectations const& expected) {
-  Diagnosis diagnosis{.findings = device_counts(machines, expected), .hosts = machines.size()};
+  auto const roll = call_roll(machines, expected);
+  Diagnosis diagnosis{.findings = device_counts(machines, expected), .notes = roll.notes};
+  std::ranges::copy(roll.findings, std::back_inserter(diagnosis.findings));
+  std::ranges::move(unlike_peers(machines), std::back_inserter(diagnosis.findings));
   std::vector<Member> members;
   for (auto const& [name, machine] : machines) {
     append_once(machine->findings, name, "", diagnosis.findings);
@@ -72,6 +117,7 @@ Diagnosis conclude(std::map<std::string, Machine const*> const& machines, Expect
     auto const& [known, device] = members[i];
     auto own = findings_on(*known);
     if (auto const& outlier = slow[i]) own.push_back(*outlier);
+    add_causes(*known, *device, own);
     // They are the same on every healthy node of a fleet, and would bury the rest.
     if (machines.size() > 1) std::erase_if(own, is_habit);
     for (auto const& finding : own) device->verdict = std::max(device->verdict, verdict_of(finding));
@@ -81,6 +127,8 @@ Diagnosis conclude(std::map<std::string, Machine const*> const& machines, Expect
   rank(diagnosis.findings);
   if (!diagnosis.findings.empty())
     diagnosis.verdict = std::max(diagnosis.verdict, verdict_of(diagnosis.findings.front()));
+  diagnosis.nodes = judge_hosts(machines, roll, diagnosis.findings, members, expected);
+  diagnosis.hosts = diagnosis.nodes.size();
   return diagnosis;
 }
 

@@ -28,15 +28,18 @@ std::size_t fingerprint(Report const& report) {
   return hash;
 }
 
+/// That has a finding of its own.
+bool has_unfinished_burn_in(Report const& report) { return !std::ranges::all_of(report.burn_ins, &BurnIn::finished); }
+
 void check_ending(Report const& report, bool has_failure, check::Machine& machine) {
-  machine.cut_short |= !ended_well(report);
+  machine.cut_short |= !check::checkup_ended(report);
   if (auto const& trouble = report.context.trouble) {
     machine.findings.push_back({.code = code_of(*trouble),
                                 .severity = Severity::fail,
                                 .message = trouble->message,
                                 .advice = "Run `ferry doctor` on that machine, and see dmesg there.",
                                 .cost = 1});
-  } else if (!report.complete && !has_failure) {
+  } else if (!report.complete && !has_failure && !has_unfinished_burn_in(report)) {
     machine.findings.push_back(check::not_judged(FindingCode::not_measured, "The run ended before all its cases had.",
                                                  "Run it again, to its end."));
   }
@@ -128,8 +131,9 @@ check::Machine& Doctor::State::add_host(Report const& report, std::string const&
   auto const listed = std::ranges::count_if(devices, [&](DeviceInfo const* device) { return listing.counts(*device); });
   bool const whole = lists_all_in_sight(context, static_cast<std::size_t>(listed)) && context.unseen_gpus.empty();
   auto& machine = machines.find(host, devices, whole, listing.source);
+  machine.origins.push_back({listing.source, context.job, context.date});
   add_unseen(context.unseen_gpus, machine);
-  if (listed == 0 && ended_well(report) && !is_a_share(context)) machine.blind_runs.insert(listing.source);
+  if (listed == 0 && check::checkup_ended(report) && !is_a_share(context)) machine.blind_runs.insert(listing.source);
 
   std::set<check::KnownDevice*> gpus;
   for (auto const* device : devices) {
@@ -189,7 +193,7 @@ Diagnosis Doctor::diagnose() const {
                                fmt::join(state.choices, "\n")));
   }
   auto diagnosis = check::conclude(state.machines.named(), state.expected);
-  diagnosis.notes.assign(state.notes.begin(), state.notes.end());
+  diagnosis.notes.insert(diagnosis.notes.end(), state.notes.begin(), state.notes.end());
   return diagnosis;
 }
 
@@ -200,9 +204,10 @@ Diagnosis diagnose(Report const& report, Expectations const& expected) {
 }
 
 std::vector<Finding> findings_in(Report const& report) {
-  // The machines need not be a fleet, so one that has fewer GPUs than another lacks none.
+  // The machines need not be a fleet, so one that has fewer GPUs than another lacks none, and they may differ.
   auto findings = diagnose(report, {.devices = 0}).findings;
-  std::erase_if(findings, [](Finding const& finding) { return finding.not_judged; });
+  std::erase_if(findings,
+                [](Finding const& finding) { return finding.not_judged || finding.code == FindingCode::unlike_peers; });
   return findings;
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/causes/explain.hpp"
 #include "analysis/doctor/checks.hpp"
 #include "base/quantity.hpp"
 #include "results/describe.hpp"
@@ -16,6 +17,16 @@ namespace {
 struct Pooled {
   DeviceInfo facts;
   Results results{};
+  Investigation const* investigation = nullptr;
+  std::vector<BurnIn const*> burn_ins{};
+};
+
+/// A device whose checks have run, and whose findings wait to be explained.
+struct Examined {
+  KnownDevice* known;
+  Evidence evidence;
+  std::size_t earlier_findings;
+  std::optional<LinkSpeed> link{};
 };
 
 /// One backend may know what another doesn't.
@@ -23,6 +34,7 @@ void complete(DeviceInfo& facts, DeviceInfo const& more) {
   if (!facts.memory_gb_per_s) facts.memory_gb_per_s = more.memory_gb_per_s;
   if (!facts.link || (more.link && more.link->under_load && !facts.link->under_load)) facts.link = more.link;
   if (facts.throttling.empty()) facts.throttling = more.throttling;
+  if (facts.hardware == HardwareReadings{}) facts.hardware = more.hardware;
   facts.cache_bytes = std::max(facts.cache_bytes, more.cache_bytes);
   facts.other_processes = std::max(facts.other_processes, more.other_processes);
 }
@@ -75,48 +87,91 @@ Results with_rates(Results results) {
   });
 }
 
-void run_checks(Evidence const& evidence, KnownDevice& known) {
+std::optional<LinkSpeed> run_checks(Evidence const& evidence, KnownDevice& known) {
   auto& assessment = known.assessment;
   auto const speed = link(evidence, assessment);
   // The lowest readings are shown, and they belong to the slowest link.
-  if (speed && (!known.link || ceiling_of(*speed) < ceiling_of(*known.link))) known.link = speed;
+  if (speed && (!known.link || ceiling_of(*speed) < ceiling_of(*known.link))) {
+    known.link = speed;
+    known.ceiling_gb_per_s = ceiling_for(evidence, speed).value().gb_per_s;
+  }
   rates(evidence, speed, assessment);
   memory(evidence, assessment);
   lanes(evidence, assessment);
   trust(evidence, assessment);
   alignment(evidence, assessment);
   habits(evidence, assessment);
+  return speed;
+}
+
+void gather(Report const& report, std::vector<Sighting> const& sightings, std::map<KnownDevice*, Pooled>& hardware) {
+  ResultsByDevice const all(std::span(&report, 1));
+  std::map<std::string_view, Pooled*> by_id;
+  for (auto const& [facts, known] : sightings) {
+    auto& pooled = hardware.try_emplace(known, Pooled{*facts}).first->second;
+    complete(pooled.facts, *facts);
+    pooled.results.insert(pooled.results.end(), all.of(facts->id).begin(), all.of(facts->id).end());
+    by_id[facts->id] = &pooled;
+  }
+  for (auto const& investigation : report.investigations) {
+    if (by_id.contains(investigation.device)) by_id.at(investigation.device)->investigation = &investigation;
+  }
+  for (auto const& burn_in : report.burn_ins) {
+    if (by_id.contains(burn_in.device)) by_id.at(burn_in.device)->burn_ins.push_back(&burn_in);
+  }
+}
+
+Configuration configuration_of(DeviceInfo const& device) {
+  // A CPU device states a share of what the host has free.
+  auto const memory = device.kind == DeviceKind::cpu ? std::nullopt : device.memory_bytes;
+  return {device.backend, device.driver, device.hardware.vbios, memory, device.hardware.active_nvlinks};
+}
+
+void find_causes(Examined const& device) {
+  auto& known = *device.known;
+  auto suspects =
+      cause::explain(device.evidence, device.link, known.assessment.findings_after(device.earlier_findings));
+  if (suspects.empty()) return;
+  if (known.suspects.empty() || suspects.front().standing < known.suspects.front().standing) {
+    known.suspects = std::move(suspects);
+  }
 }
 
 }  // namespace
 
 void examine(Report const& report, std::vector<Sighting> const& sightings, Expectations const& expected) {
-  ResultsByDevice const all(std::span(&report, 1));
   std::map<KnownDevice*, Pooled> hardware;
+  gather(report, sightings, hardware);
   Assessments assessments;
   for (auto const& [facts, known] : sightings) {
-    auto& pooled = hardware.try_emplace(known, Pooled{*facts}).first->second;
-    complete(pooled.facts, *facts);
-    pooled.results.insert(pooled.results.end(), all.of(facts->id).begin(), all.of(facts->id).end());
     if (known->counts) assessments[facts->id] = &known->assessment;
+    // Each backend's readings have a stretch of time of their own.
+    errors(facts->hardware, known->assessment);
   }
 
-  bool const whole_run = ended_well(report);
+  bool const whole_run = checkup_ended(report);
   ResultsByDevice const measured(with_rates(results_with(report, Status::ok)));
+  std::vector<Examined> examined;
   for (auto& [known, pooled] : hardware) {
     known->listed |= known->counts || !pooled.results.empty();
     known->cut_short |= !whole_run;
+    if (report.context.imported_from.empty()) known->configuration = configuration_of(pooled.facts);
     check_data(pooled.results, whole_run, known->assessment);
+    for (auto const* burn_in : pooled.burn_ins) endurance(*burn_in, known->assessment);
     Evidence const evidence{pooled.facts,
                             model_of(pooled.facts),
                             with_rates(pooled.results),
                             results_with(pooled.results, Status::skipped),
                             expected,
-                            measured};
+                            measured,
+                            pooled.investigation};
     keep_samples(evidence.measured, *known);
-    if (known->counts) run_checks(evidence, *known);
+    if (!known->counts) continue;
+    auto const earlier_findings = known->assessment.findings().size();
+    examined.push_back({known, evidence, earlier_findings, run_checks(evidence, *known)});
   }
   peer_links(report, measured, assessments);
+  std::ranges::for_each(examined, find_causes);
 }
 
 }  // namespace ferry::check

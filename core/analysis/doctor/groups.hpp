@@ -16,5 +16,15 @@ struct Member {
 /// A finding or nothing for each member. It also sets each one's outcome, and marks the readings that are slow.
 std::vector<std::optional<Finding>> outliers(std::vector<Member> const& members);
 Findings device_counts(std::map<std::string, Machine const*> const& machines, Expectations const& expected);
+/// Machines whose driver, VBIOS, memory size or links differ from those of most with the same model.
+Findings unlike_peers(std::map<std::string, Machine const*> const& machines);
+
+struct RollCall {
+  Findings findings;  ///< on hosts that never answered, and on files of an earlier job
+  std::vector<std::string> absent;
+  std::map<Machine const*, std::string> addresses;  ///< as the user's list spells them
+  std::vector<std::string> notes;
+};
+RollCall call_roll(std::map<std::string, Machine const*> const& machines, Expectations const& expected);
 
 }  // namespace ferry::check

@@ -126,7 +126,7 @@ Machine& Machines::find(std::string const& host, DeviceList const& devices, bool
     while (slot->taken.erase(slot->first_free) != 0) ++slot->first_free;
   }
   if (place == namesakes.machines.size()) {
-    namesakes.machines.push_back(std::make_unique<Machine>(source));
+    namesakes.machines.push_back(std::make_unique<Machine>(host, source));
     ++size_;
   }
   return *namesakes.machines.at(place);

@@ -22,6 +22,17 @@ struct Sample {
   bool operator==(Sample const&) const = default;
 };
 
+/// What should be the same on all nodes, beside the link.
+struct Configuration {
+  std::string backend{}, driver{}, vbios{};
+  std::optional<std::uint64_t> memory_bytes{}, active_nvlinks{};
+};
+
+/// Where and when a machine's report was made.
+struct Origin {
+  std::string source, job, date;
+};
+
 /// One piece of hardware, whichever backends, ranks and runs show it.
 struct KnownDevice {
   std::string id{}, backend{}, driver{}, name{}, uuid{}, pci{};
@@ -34,6 +45,9 @@ struct KnownDevice {
   /// The fewest and the most GPUs of the runs that listed it among all that they could see.
   std::optional<Interval<std::size_t>> listed_among{};
   std::optional<LinkSpeed> link{};
+  std::optional<double> ceiling_gb_per_s{};
+  std::optional<Configuration> configuration{};  ///< only from Ferry's own results, which spell it alike
+  std::vector<Suspect> suspects{};
   std::map<Figure, JudgedDevice::Reading> readings{};
   std::vector<Sample> samples{};
   Assessment assessment{};
@@ -41,13 +55,15 @@ struct KnownDevice {
 
 class Machine {
  public:
-  explicit Machine(std::string first_source) : source(std::move(first_source)) {}
+  Machine(std::string name, std::string first_source) : host(std::move(name)), source(std::move(first_source)) {}
 
   /// Adds the device unless it is known. `run` numbers the report that lists it, from 1.
   KnownDevice& recognise(DeviceInfo const& device, std::size_t run);
   [[nodiscard]] std::size_t gpu_count() const;
 
+  std::string host;
   std::string source;  ///< of its first report
+  std::vector<Origin> origins;
   std::deque<KnownDevice> devices;
   Findings findings;  ///< about no one device
   std::vector<BusGpu> unseen;

@@ -62,6 +62,8 @@ class PeerCheck {
       if (auto const count = partners_[device].size(); count > 1) {
         finding.message += fmt::format(" Its links with {} devices are slow.", count);
       }
+      // CPU devices have no link between them, and share their cores with everything else.
+      if (ability_of(device).is_cpu) finding.severity = std::min(finding.severity, Severity::warn);
       if (assessments_.contains(device)) assessments_.at(device)->report(HealthCheck::peer_links, finding);
     }
   }
@@ -71,12 +73,15 @@ class PeerCheck {
   struct Ability {
     bool has_fabric;
     double host_gb_per_s;
+    bool hides_route;
+    bool is_cpu;
   };
 
   Ability const& ability_of(std::string_view device) {
     auto const [place, is_new] = abilities_.try_emplace(device);
     if (auto const* const facts = is_new ? devices_.find(device) : nullptr) {
-      place->second = {model_of(*facts).fabric == Fabric::all_to_all, best_link_rate(measured_.of(device))};
+      place->second = {model_of(*facts).fabric == Fabric::all_to_all, best_link_rate(measured_.of(device)),
+                       facts->backend == "opencl", facts->kind == DeviceKind::cpu};
     }
     return place->second;
   }
@@ -87,7 +92,9 @@ class PeerCheck {
     auto const& from = ability_of(copy.device);
     auto const& to = ability_of(copy.peer);
     auto const fabric = threshold::fabric_gb_per_s * (is_both_ways(copy) ? 2 : 1);
-    if (from.has_fabric && to.has_fabric && rate_of(&copy) < fabric) {
+    // OpenCL doesn't say whether it copies over the fabric.
+    bool const takes_fabric = copy.imported || copy.metrics.contains("direct") || !from.hides_route;
+    if (from.has_fabric && to.has_fabric && takes_fabric && rate_of(&copy) < fabric) {
       return SlowLink{&copy, fabric, severity_of(rate_of(&copy) / fabric, threshold::lost_fabric), Like::fabric};
     }
     auto const host = std::min(from.host_gb_per_s, to.host_gb_per_s);
@@ -129,6 +136,7 @@ class PeerCheck {
 }  // namespace
 
 void peer_links(Report const& report, ResultsByDevice const& measured, Assessments const& assessments) {
+  peer_routes(report, assessments);
   auto const copies = filter(large_peer_copies(report, Status::ok), [](Result const& each) { return each.gb_per_s(); });
   if (copies.empty()) return;
   PeerCheck check(report, measured, assessments);

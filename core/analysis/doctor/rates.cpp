@@ -6,31 +6,9 @@
 
 #include "analysis/doctor/checks.hpp"
 #include "base/quantity.hpp"
-#include "results/link.hpp"
 
 namespace ferry::check {
 namespace {
-
-/// What a link carries, and the shares of that which are too little.
-struct Ceiling {
-  std::string name;
-  double gb_per_s;
-  threshold::Shares limits;
-  char const* usual;
-};
-
-std::optional<Ceiling> ceiling_for(Model const& model, std::optional<LinkSpeed> link) {
-  if (model.attachment == Attachment::chip_to_chip) {
-    auto const sharing = static_cast<double>(model.gpus_on_link);
-    auto const [warn, fail] = threshold::chip_to_chip;
-    return Ceiling{"NVLink-C2C",
-                   threshold::chip_to_chip_gb_per_s,
-                   {warn / sharing, fail / sharing},
-                   "A healthy Grace Hopper reaches 270 to 380 GB/s."};
-  }
-  if (!link) return std::nullopt;
-  return Ceiling{describe(*link), ceiling_of(*link).value_or(0), threshold::pcie, "Healthy machines reach 72 to 91%."};
-}
 
 /// One direction of one device.
 class RateCheck {
@@ -41,7 +19,7 @@ class RateCheck {
         direction_(direction),
         check_(direction == Direction::upload ? HealthCheck::upload : HealthCheck::download),
         minimum_(direction == Direction::upload ? evidence.expected.min_upload : evidence.expected.min_download),
-        ceiling_(ceiling_for(evidence.model, link)),
+        ceiling_(ceiling_for(evidence, link)),
         copies_(large_copies(evidence.measured, direction)) {}
 
   void run() {
@@ -136,8 +114,7 @@ class RateCheck {
       return fmt::format("The figure fits {}: read the link under load with `ferry doctor` on that machine.",
                          describe_fit(rate_of(&best), evidence_));
     }
-    return "Run it again on an idle machine. Then check the NUMA node (ferry run --axis numa=0,1), the IOMMU "
-           "(iommu=pt), and lspci -vv for errors, a small MaxPayload or ACS redirection.";
+    return "Run `ferry doctor` on that machine, which looks for the cause.";
   }
 
   void against_minimum(Result const& best, double minimum) {

@@ -49,6 +49,25 @@ inline constexpr double outlier_deviations = 3;
 inline constexpr double outlier_of_one = 0.15;  ///< where one device would make outliers of several
 inline constexpr double outlier_group = 0.05;   ///< the least share of the devices that can set the norm
 
+inline constexpr double link_errors_a_minute = 8;  ///< corrected ones; a shorter run may have as many
+inline constexpr double slowing_link_errors_a_second = 1000;
+
+inline constexpr Seconds stall{0.5};  ///< a round of a burn-in, or twice that for one copy outside one
+inline constexpr double stall_to_usual = 10;
+inline constexpr double decline = 0.85;        ///< of the rate at the start
+inline constexpr Seconds shortest_stretch{2};  ///< over which that rate is taken
+
+inline constexpr double starved = 0.80;       ///< of a CPU
+inline constexpr double lowered = 0.88;       ///< of the ceiling: on a busy host, worth looking into
+inline constexpr double busy_cpus = 1.5;      ///< a host is busy from so many on
+inline constexpr double link_traffic = 0.03;  ///< of the ceiling
+inline constexpr Nanoseconds waiting_launch = std::chrono::microseconds(200);
+inline constexpr double experiment_gain = 1.08;  ///< less may be chance
+inline constexpr double poor_scaling = 0.70;     ///< of one thread's rate, for each thread
+inline constexpr double unsteady = 0.80;         ///< the slowest repetition, of the fastest
+
+inline constexpr Seconds stale{12 * 3600};  ///< before the newest result, where no job is named
+
 inline constexpr double pageable = 0.80;
 inline constexpr double noisy = 0.05;       ///< half the interval's width
 inline constexpr double misaligned = 0.03;  ///< less is not worth saying

@@ -4,6 +4,7 @@
 
 #include "analysis/doctor/checks.hpp"
 #include "base/quantity.hpp"
+#include "results/describe.hpp"
 
 namespace ferry::check {
 namespace {
@@ -39,11 +40,34 @@ void check_conditions(DeviceInfo const& device, Assessment& assessment) {
   }
 }
 
+void check_stalls(Results const& results, Assessment& assessment) {
+  for (auto const* result : results) {
+    if (!result->time) continue;
+    auto const& time = *result->time;
+    if (time.max < 2 * threshold::stall || time.max < threshold::stall_to_usual * time.p50) continue;
+    return assessment.report(HealthCheck::steadiness,
+                             {FindingCode::stall, Severity::warn,
+                              fmt::format("One sample of {} took {}, where most take {}.", describe(*result),
+                                          format_time(time.max), format_time(time.p50)),
+                              "See dmesg, and whether a burn-in (--duration 10m) stalls too."});
+  }
+}
+
+void check_cpu(Investigation const& investigation, Assessment& assessment) {
+  auto const share = investigation.background.cpu_share.value_or(1);
+  if (share >= threshold::starved) return;
+  assessment.report(HealthCheck::conditions,
+                    {FindingCode::busy, Severity::warn, "Ferry was short of CPU time, so its figures may be too low.",
+                     "Give it a CPU of its own, and run it again."});
+}
+
 }  // namespace
 
 void trust(Evidence const& evidence, Assessment& assessment) {
   check_noise(evidence.measured, assessment);
   check_conditions(evidence.device, assessment);
+  check_stalls(evidence.measured, assessment);
+  if (evidence.investigation != nullptr) check_cpu(*evidence.investigation, assessment);
 }
 
 }  // namespace ferry::check

@@ -19,9 +19,17 @@ std::uint64_t largest_size(DeviceInfo const& info) {
   return std::bit_floor(std::max(largest, MiB));
 }
 
+Devices every_pair_once(Devices const& devices) {
+  Devices pairs;
+  for (auto first = devices.begin(); first != devices.end(); ++first) {
+    for (auto second = first + 1; second != devices.end(); ++second) pairs.insert(pairs.end(), {*first, *second});
+  }
+  return pairs;
+}
+
 /// The sets of devices that a case runs on for `device`. A case over several devices runs once for each backend.
 std::vector<Devices> placements(Reach reach, std::shared_ptr<Device> const& device, DeviceChoice const& choice,
-                                bool survey) {
+                                bool only_from_device) {
   if (reach == Reach::one_device) return {{device}};
   auto const same_backend = [&](auto const& other) { return other->info().backend == device->info().backend; };
   if (*std::ranges::find_if(choice.measured, same_backend) != device) return {};
@@ -29,14 +37,18 @@ std::vector<Devices> placements(Reach reach, std::shared_ptr<Device> const& devi
   std::ranges::copy_if(choice.partners, std::back_inserter(partners), same_backend);
   if (reach == Reach::all_devices || partners.size() < 2) return {partners};
 
-  std::vector<Devices> pairs;
-  // A survey is of one device, and the whole matrix would take minutes.
-  for (auto const& source : survey ? Devices{device} : partners) {
+  if (reach == Reach::all_pairs) return {every_pair_once(partners)};
+
+  std::vector<Devices> sets;
+  for (auto const& source : only_from_device ? Devices{device} : partners) {
+    if (reach == Reach::one_with_all) sets.emplace_back();
     for (auto const& target : partners) {
-      if (source != target) pairs.push_back({source, target});
+      if (source == target) continue;
+      if (reach == Reach::each_pair) sets.emplace_back();
+      sets.back().insert(sets.back().end(), {source, target});
     }
   }
-  return pairs;
+  return sets;
 }
 
 class Batches {
@@ -70,13 +82,15 @@ class Batches {
 
 }  // namespace
 
-std::vector<Batch> make_plan(Group const& group, Selection const& selection, DeviceChoice const& devices) {
+std::vector<Batch> make_plan(Group const& group, Selection const& selection, DeviceChoice const& devices,
+                             SurveyPairs pairs) {
+  bool const only_from_first = is_survey(group, selection) && pairs == SurveyPairs::from_first_device;
   Batches batches;
   for (auto const& device : devices.measured) {
     for (auto point : expand(group, selection, device->info(), largest_size(device->info()))) {
-      for (auto const& placement : placements(point.test->reach, device, devices, is_survey(group, selection))) {
+      for (auto const& placement : placements(point.test->reach, device, devices, only_from_first)) {
         point.devices = placement;
-        if (point.test->reach == Reach::each_pair && placement.size() < 2) {
+        if (is_of_pairs(point.test->reach) && placement.size() < 2) {
           point.skip_reason = "it needs two devices of one backend, and there is only one";
         }
         batches.add(point);

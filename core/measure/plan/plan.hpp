@@ -12,7 +12,11 @@ using Batch = std::vector<Point>;
 
 inline constexpr std::size_t max_batch_size = 40;
 
+/// A survey is of one device, and the whole matrix would take minutes.
+enum class SurveyPairs { from_first_device, all };
+
 /// Case × device × axes, in the order of measuring. Throws UsageError.
-std::vector<Batch> make_plan(Group const& group, Selection const& selection, DeviceChoice const& devices);
+std::vector<Batch> make_plan(Group const& group, Selection const& selection, DeviceChoice const& devices,
+                             SurveyPairs pairs = SurveyPairs::from_first_device);
 
 }  // namespace ferry

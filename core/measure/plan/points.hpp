@@ -27,6 +27,8 @@ struct Point {
   }
 };
 
+inline bool is_of_pairs(Reach reach) { return reach != Reach::one_device && reach != Reach::all_devices; }
+
 inline constexpr std::uint64_t largest_survey_size = 256 * MiB;
 
 /// The cases that match any of the names or globs, or all for none. Throws UsageError for one that matches nothing.

@@ -108,7 +108,7 @@ void Runner::move_to(Placement const& placement) {
   // What other devices hold would add up over a machine's worth of them.
   resources_.kept.clear();
   resources_.queues.clear();
-  peers_.reset();
+  peers_.clear();
   // Threads keep the binding of their start.
   resources_.workers = std::make_unique<Workers>();
   resources_.near_each_device = sampling_.bind && placement.devices.size() > 1 && !placement.numa_node;
@@ -150,7 +150,7 @@ std::optional<Result> Runner::advance(Point& point, Series& series) {
 std::optional<Result> Runner::try_repetition(Point& point, Series& series) {
   try {
     skip_if_unusable(point);
-    if (point.test->reach == Reach::each_pair) connect_peers(point, series);
+    if (is_of_pairs(point.test->reach)) connect_peers(point, series);
     take_repetition(point, series);
     if (!series.schedule.done(series.result.repetitions)) return std::nullopt;
     refuse_slow_clock(series);
@@ -185,9 +185,15 @@ void Runner::skip_if_unusable(Point const& point) const {
 }
 
 void Runner::connect_peers(Point& point, Series& series) {
-  if (!peers_) peers_ = point.devices[0]->connect(*point.devices[1]);
-  point.devices = {peers_->first, peers_->second};
-  if (peers_->direct) series.result.metrics["direct"] = *peers_->direct ? 1 : 0;
+  auto const& given = placement_.devices;
+  for (auto first = 2 * peers_.size(); first < given.size(); first += 2) {
+    peers_.push_back(given[first]->connect(*given[first + 1]));
+  }
+  point.devices.clear();
+  for (auto const& pair : peers_) point.devices.insert(point.devices.end(), {pair.first, pair.second});
+  // Unknown ranks lowest, and then a way through the host.
+  auto const direct = std::ranges::min(peers_, {}, &Peers::direct).direct;
+  if (direct) series.result.metrics["direct"] = *direct ? 1 : 0;
 }
 
 void Runner::take_repetition(Point const& point, Series& series) {

@@ -38,6 +38,7 @@ class Runner {
   void run(Batch batch, Observer const& observer, Overtime overtime = {});
   std::vector<Result> run(std::vector<Batch> const& plan);
   [[nodiscard]] Instant now() const { return resources_.now(); }
+  [[nodiscard]] Sampling const& sampling() const { return sampling_; }
 
  private:
   /// What a batch runs on. All its points have the same.
@@ -69,7 +70,7 @@ class Runner {
   std::map<std::string, std::string> lost_;  ///< device id to the reason
   Placement placement_;
   std::optional<std::uint64_t> bound_node_;
-  std::optional<Peers> peers_;
+  std::vector<Peers> peers_;  ///< the placement's pairs, once they are connected
   Resources resources_;
 };
 

@@ -1,17 +1,11 @@
 #include "measure/runner/sampler.hpp"
 
-#include <ctime>
-
 #include "results/statistics.hpp"
 
 namespace ferry {
 namespace {
 
-Nanoseconds process_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+Nanoseconds process_cpu_time() { return cpu_time(CLOCK_PROCESS_CPUTIME_ID); }
 
 void add_cpu_time_since(Nanoseconds start, Series& series) {
   if (series.cpu_time) *series.cpu_time += process_cpu_time() - start;

@@ -3,6 +3,8 @@
 #include <array>
 #include <dlfcn.h>
 
+#include "results/burn_in.hpp"
+
 namespace ferry {
 namespace {
 
@@ -17,6 +19,19 @@ int call(char const* name, Arguments... arguments) {
   return symbol != nullptr ? reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...) : absent;
 }
 
+/// The result of a call on a device that has one, which follows the arguments.
+template <typename Value, typename... Arguments>
+std::optional<Value> ask(char const* name, void* device, Arguments... arguments) {
+  Value value{};
+  return device != nullptr && call(name, device, arguments..., &value) == 0 ? std::optional(value) : std::nullopt;
+}
+
+using Wide = unsigned long long;
+
+void set_errors(ErrorKind kind, std::optional<std::uint64_t> count, HardwareReadings& readings) {
+  if (count) readings.errors[kind] = {*count, *count};
+}
+
 }  // namespace
 
 Nvml::Nvml(DeviceInfo const& device) {
@@ -26,21 +41,17 @@ Nvml::Nvml(DeviceInfo const& device) {
 }
 
 std::optional<Link> Nvml::link() const {
-  auto const number = [&](char const* name) {
-    unsigned value = 0;
-    return handle_ != nullptr && call(name, handle_, &value) == 0 ? value : 0;
-  };
+  auto const number = [&](char const* name) { return ask<unsigned>(name, handle_).value_or(0); };
   Link const link{{number("nvmlDeviceGetCurrPcieLinkGeneration"), number("nvmlDeviceGetCurrPcieLinkWidth")},
                   {number("nvmlDeviceGetMaxPcieLinkGeneration"), number("nvmlDeviceGetMaxPcieLinkWidth")}};
   return link.speed.generation != 0 && link.speed.width != 0 ? std::optional(link) : std::nullopt;
 }
 
 std::vector<std::string> Nvml::throttling() const {
-  constexpr auto causes = std::to_array<std::pair<unsigned, char const*>>(
-      {{0x04, "the power limit"}, {0x08, "a hardware slowdown"}, {0x60, "heat"}, {0x80, "the power brake"}});
-  unsigned long long reasons = 0;
+  constexpr auto causes = std::to_array<std::pair<unsigned, std::string_view>>(
+      {{0x04, power_limit}, {0x08, "a hardware slowdown"}, {0x60, "heat"}, {0x80, "the power brake"}});
+  auto const reasons = ask<Wide>("nvmlDeviceGetCurrentClocksThrottleReasons", handle_).value_or(0);
   std::vector<std::string> found;
-  if (handle_ == nullptr || call("nvmlDeviceGetCurrentClocksThrottleReasons", handle_, &reasons) != 0) return found;
   for (auto const& [bits, cause] : causes) {
     if ((reasons & bits) != 0) found.emplace_back(cause);
   }
@@ -53,6 +64,94 @@ std::optional<std::uint64_t> Nvml::processes() const {
   unsigned count = 0;
   auto const status = call("nvmlDeviceGetComputeRunningProcesses_v3", handle_, &count, static_cast<void*>(nullptr));
   return status == 0 || status == insufficient_size ? std::optional<std::uint64_t>(count) : std::nullopt;
+}
+
+void Nvml::add_memory_errors(HardwareReadings& readings) const {
+  constexpr int corrected = 0;
+  constexpr int uncorrected = 1;
+  constexpr int since_driver_loaded = 0;
+  auto const ecc = [&](int type) {
+    return ask<Wide>("nvmlDeviceGetTotalEccErrors", handle_, type, since_driver_loaded);
+  };
+  set_errors(ErrorKind::ecc_corrected, ecc(corrected), readings);
+  set_errors(ErrorKind::ecc_uncorrected, ecc(uncorrected), readings);
+
+  unsigned for_corrected = 0;
+  unsigned for_uncorrected = 0;
+  unsigned pending = 0;
+  unsigned failed = 0;
+  if (call("nvmlDeviceGetRemappedRows", handle_, &for_corrected, &for_uncorrected, &pending, &failed) != 0) return;
+  set_errors(ErrorKind::remapped_rows, for_corrected + for_uncorrected, readings);
+  readings.remapping = pending != 0 ? Remapping::pending : Remapping::done;
+  if (failed != 0) readings.remapping = Remapping::failed;
+}
+
+void Nvml::add_nvlinks(HardwareReadings& readings) const {
+  constexpr unsigned most_links = 36;
+  constexpr std::array replays_and_recoveries{0, 1};
+  std::optional<std::uint64_t> errors;
+  for (unsigned link = 0; link < most_links; ++link) {
+    auto const active = ask<unsigned>("nvmlDeviceGetNvLinkState", handle_, link);
+    if (!active) continue;
+    readings.active_nvlinks = readings.active_nvlinks.value_or(0) + *active;
+    if (*active == 0) continue;
+    for (auto const counter : replays_and_recoveries) {
+      auto const count = ask<Wide>("nvmlDeviceGetNvLinkErrorCounter", handle_, link, counter);
+      if (count) errors = errors.value_or(0) + *count;
+    }
+  }
+  set_errors(ErrorKind::nvlink, errors, readings);
+}
+
+void Nvml::add_hardware(HardwareReadings& readings) const {
+  if (handle_ == nullptr) return;
+  struct Bar {
+    Wide total, free, used;
+  };
+  struct Confidentiality {
+    unsigned environment, enabled, tools;
+  };
+  if (auto const bar = ask<Bar>("nvmlDeviceGetBAR1MemoryInfo", handle_)) readings.bar_bytes = bar->total;
+  if (Confidentiality state{}; call("nvmlSystemGetConfComputeState", &state) == 0) {
+    readings.confidential = state.enabled != 0;
+  }
+  if (std::array<char, 64> version{}; call("nvmlDeviceGetVbiosVersion", handle_, version.data(), 63U) == 0) {
+    readings.vbios = version.data();
+  }
+  set_errors(ErrorKind::replays, ask<unsigned>("nvmlDeviceGetPcieReplayCounter", handle_), readings);
+  add_memory_errors(readings);
+  add_nvlinks(readings);
+}
+
+std::map<Sensor, double> Nvml::sensors() const {
+  constexpr int of_the_die = 0;
+  constexpr int of_the_cores = 1;
+  constexpr int of_the_memory = 2;
+  std::map<Sensor, double> values;
+  auto const add = [&](Sensor sensor, std::optional<unsigned> value, double unit = 1) {
+    if (value) values[sensor] = *value / unit;
+  };
+  add(Sensor::temperature, ask<unsigned>("nvmlDeviceGetTemperature", handle_, of_the_die));
+  add(Sensor::power, ask<unsigned>("nvmlDeviceGetPowerUsage", handle_), 1000);
+  add(Sensor::clock, ask<unsigned>("nvmlDeviceGetClockInfo", handle_, of_the_cores));
+  add(Sensor::memory_clock, ask<unsigned>("nvmlDeviceGetClockInfo", handle_, of_the_memory));
+  return values;
+}
+
+std::optional<double> Nvml::link_gb_per_s() const {
+  auto const sent = ask<unsigned>("nvmlDeviceGetPcieThroughput", handle_, 0);
+  auto const received = ask<unsigned>("nvmlDeviceGetPcieThroughput", handle_, 1);
+  if (!sent || !received) return std::nullopt;
+  constexpr double kb_in_gb = 1e6;
+  return *sent / kb_in_gb + *received / kb_in_gb;
+}
+
+std::optional<double> Nvml::compute_share() const {
+  struct Percentages {
+    unsigned compute, memory;
+  };
+  auto const use = ask<Percentages>("nvmlDeviceGetUtilizationRates", handle_);
+  return use ? std::optional(use->compute / 100.0) : std::nullopt;
 }
 
 }  // namespace ferry

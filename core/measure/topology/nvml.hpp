@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/burn_in.hpp>
 #include <ferry/device.hpp>
 
 namespace ferry {
@@ -15,8 +16,19 @@ class Nvml {
   [[nodiscard]] std::vector<std::string> throttling() const;
   /// That compute on it, this one included.
   [[nodiscard]] std::optional<std::uint64_t> processes() const;
+  /// Each counter's `before` and `after` are what it reads now.
+  void add_hardware(HardwareReadings& readings) const;
+  [[nodiscard]] std::map<Sensor, double> sensors() const;
+
+  /// In both directions together, by any process. It takes 40 ms.
+  [[nodiscard]] std::optional<double> link_gb_per_s() const;
+  /// Of the last fraction of a second, in which any process ran a kernel.
+  [[nodiscard]] std::optional<double> compute_share() const;
 
  private:
+  void add_memory_errors(HardwareReadings& readings) const;
+  void add_nvlinks(HardwareReadings& readings) const;
+
   void* handle_ = nullptr;
 };
 

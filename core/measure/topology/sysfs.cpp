@@ -22,7 +22,16 @@ LinkSpeed speed_of(fs::path const& function, std::string const& which) {
           parse_width(read(function / (which + "_link_width")))};
 }
 
-/// The device, and then each bridge above it.
+/// AMD's and Intel's cards have a switch of their own, whose inner link says nothing of the slot.
+bool behind_own_switch(std::vector<fs::path> const& path) {
+  if (path.size() < 3) return false;
+  auto const vendor = read(path[0] / "vendor");
+  if (vendor != read(path[1] / "vendor") || vendor != read(path[2] / "vendor")) return false;
+  return vendor == amd || (vendor == intel && speed_of(path[0], "max") == LinkSpeed{1, 1});
+}
+
+}  // namespace
+
 std::vector<fs::path> path_to_root(std::string const& pci, fs::path const& root) {
   std::error_code absent;
   std::vector<fs::path> path;
@@ -34,16 +43,6 @@ std::vector<fs::path> path_to_root(std::string const& pci, fs::path const& root)
   }
   return path;
 }
-
-/// AMD's and Intel's cards have a switch of their own, whose inner link says nothing of the slot.
-bool behind_own_switch(std::vector<fs::path> const& path) {
-  if (path.size() < 3) return false;
-  auto const vendor = read(path[0] / "vendor");
-  if (vendor != read(path[1] / "vendor") || vendor != read(path[2] / "vendor")) return false;
-  return vendor == amd || (vendor == intel && speed_of(path[0], "max") == LinkSpeed{1, 1});
-}
-
-}  // namespace
 
 std::optional<bool> is_virtual_machine(fs::path const& root) {
   std::ifstream processors(root / "proc/cpuinfo");

@@ -12,6 +12,8 @@
 /// What Linux says of PCI devices. `root` stands for "/". Whatever is missing or odd is unknown.
 namespace ferry::sysfs {
 
+/// The device's folder, and then that of each bridge above it.
+std::vector<std::filesystem::path> path_to_root(std::string const& pci, std::filesystem::path const& root);
 /// As it is now, along the whole path to the root port.
 std::optional<Link> read_link(std::string const& pci, std::filesystem::path const& root = "/");
 /// Those that can compute, which a server's management display can't.

@@ -3,23 +3,13 @@
 #include <fmt/format.h>
 
 #include "results/names.hpp"
+#include "results/readers/evidence_json.hpp"
 #include "results/readers/formats.hpp"
 #include "results/readers/node.hpp"
 #include "results/time_fields.hpp"
 
 namespace ferry {
 namespace {
-
-template <typename Enum>
-Enum named(Node const& node, Enum fallback) {
-  if (!node) return fallback;
-  auto const text = node.text();
-  try {
-    return parse_name<Enum>("value", text);
-  } catch (UsageError const& error) {
-    node.refuse(error.what());
-  }
-}
 
 LinkSpeed read_speed(Node const& node, std::string const& prefix) {
   return {node[prefix + "generation"].count().value_or(0), node[prefix + "width"].count().value_or(0)};
@@ -42,7 +32,7 @@ DeviceInfo read_device(Node const& node) {
           .name = node["name"].text(),
           .vendor = node["vendor"].text(),
           .driver = node["driver"].text(),
-          .kind = named(node["kind"], DeviceKind::gpu),
+          .kind = node["kind"].named<DeviceKind>().value_or(DeviceKind::gpu),
           .uuid = node["uuid"].text(),
           .pci = node["pci"].text(),
           .compute_units = node["compute_units"].count(),
@@ -55,7 +45,8 @@ DeviceInfo read_device(Node const& node) {
           .other_processes = node["other_processes"].count(),
           .throttling = node["throttling"].texts(),
           .host = node["host"].text(),
-          .platform = node["platform"].text()};
+          .platform = node["platform"].text(),
+          .hardware = read_hardware(node["hardware"])};
 }
 
 Context read_context(Node const& node) {
@@ -69,7 +60,8 @@ Context read_context(Node const& node) {
                   .check_every = node["check_every"].flag(),
                   .imported_from = node["imported_from"].text(),
                   .named_devices = node["named_devices"].texts(),
-                  .notes = node["notes"].texts()};
+                  .notes = node["notes"].texts(),
+                  .job = node["job"].text()};
   node["unseen_gpus"].each_item([&](Node const& gpu) {
     context.unseen_gpus.push_back({gpu["pci"].text(), gpu["vendor"].text()});
   });
@@ -119,8 +111,8 @@ Result read_result(Node const& node) {
   Result result{.name = node["case"].required().text(),
                 .device = node["device"].required().text(),
                 .peer = node["peer"].text(),
-                .clock = named(node["clock"], Clock::host),
-                .status = named(node["status"].required(), Status::ok),
+                .clock = node["clock"].named<Clock>().value_or(Clock::host),
+                .status = node["status"].required().named<Status>().value_or(Status::ok),
                 .reason = node["reason"].text(),
                 .warnings = node["warnings"].texts(),
                 .imported = node["imported"].flag()};
@@ -129,6 +121,12 @@ Result read_result(Node const& node) {
   });
   if (result.status == Status::ok) read_figures(node, result);
   return result;
+}
+
+Investigation read_investigation(Node const& node) {
+  Investigation investigation{node["device"].required().text(), read_background(node["background"])};
+  node["experiments"].each_item([&](Node const& result) { investigation.experiments.push_back(read_result(result)); });
+  return investigation;
 }
 
 }  // namespace
@@ -145,9 +143,21 @@ Report from_ferry_json(Node const& root) {
     auto const& device = report.devices.emplace_back(read_device(node));
     if (!ids.insert(device.id).second) node.refuse("the device '" + device.id + "' is listed twice");
   });
+  auto const check_device = [&](Node const& node) {
+    auto const id = node["device"].required().text();
+    if (!ids.contains(id)) node["device"].refuse("'" + id + "' is not among the devices");
+  };
   root["results"].required().each_item([&](Node const& node) {
-    auto const& result = report.results.emplace_back(read_result(node));
-    if (!ids.contains(result.device)) node["device"].refuse("'" + result.device + "' is not among the devices");
+    report.results.push_back(read_result(node));
+    check_device(node);
+  });
+  root["investigations"].each_item([&](Node const& node) {
+    report.investigations.push_back(read_investigation(node));
+    check_device(node);
+  });
+  root["burn_ins"].each_item([&](Node const& node) {
+    report.burn_ins.push_back(read_burn_in(node));
+    check_device(node);
   });
   return report;
 }

@@ -7,6 +7,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <ferry/error.hpp>
+
+#include "base/names.hpp"
 #include "results/json.hpp"
 
 namespace ferry {
@@ -33,6 +36,17 @@ class Node {
   [[nodiscard]] std::optional<double> figure() const;
   [[nodiscard]] std::vector<std::string> texts() const;
   [[nodiscard]] bool is_text() const;
+  /// One of an enum's names.
+  template <typename Enum>
+  [[nodiscard]] std::optional<Enum> named() const {
+    if (!*this) return std::nullopt;
+    auto const name = text();
+    try {
+      return parse_name<Enum>("value", name);
+    } catch (UsageError const& error) {
+      refuse(error.what());
+    }
+  }
 
   void each_item(std::function<void(Node const&)> const& visit) const;
   void each_member(std::function<void(std::string const& key, Node const&)> const& visit) const;

@@ -12,6 +12,10 @@ std::vector<Case> host_copies();
 std::vector<Case> scattered_copies();
 /// Both directions, pairs of devices, and all devices at once.
 std::vector<Case> concurrent_copies();
+/// One device with all the others, every pair at once, and the latency of a peer's memory.
+std::vector<Case> peer_traffic();
+/// The host's own memory, which copies over a link compete for.
+std::vector<Case> host_memory();
 /// Copies inside the device: plain, through a texture, and through shared memory.
 std::vector<Case> device_copies();
 std::vector<Case> latencies();

@@ -43,6 +43,8 @@ enum class HealthCheck {
   outlier,
   steadiness,
   conditions,
+  errors,
+  endurance,
 };
 
 /// A violated check has a finding that is a warning or a failure.
@@ -52,6 +54,47 @@ std::string_view to_string(HealthCheck check);
 std::string_view to_string(CheckOutcome outcome);
 /// What a check needs in order to be judged, in words.
 std::string_view evidence_for(HealthCheck check);
+
+/// What can make a figure low. docs/causes.md describes each. Later releases add causes at the end.
+enum class Cause {
+  narrow_link,
+  link_traffic,
+  compute_units,
+  starved_cpu,
+  host_memory,
+  copy_engine,
+  small_pages,
+  far_numa,
+  unsteady,
+  link_errors,
+  packet_size,
+  aspm,
+  acs,
+  iommu,
+  small_bar,
+  confidential,
+  memory_errors,
+  throttling,
+};
+
+enum class Standing {
+  shown,
+  guessed,  ///< it is there, and nothing shows that it lowers the figure
+  ruled_out,
+  not_examined,
+};
+
+std::string_view to_string(Cause cause);
+std::string_view to_string(Standing standing);
+
+struct Suspect {
+  Cause cause{};
+  Standing standing{};
+  std::string evidence{};  ///< or why there is none
+  std::string advice{};    ///< for one that is shown or guessed
+
+  bool operator==(Suspect const&) const = default;
+};
 
 struct JudgedDevice {
   struct Checked {
@@ -71,7 +114,16 @@ struct JudgedDevice {
   std::optional<LinkSpeed> link{};       ///< that its rates are judged against
   std::map<Figure, Reading> readings{};  ///< of its best large copies; of several runs, the lowest
   Verdict verdict = Verdict::pass;
-  std::vector<Checked> checks{};  ///< all of them, in the enum's order
+  std::vector<Checked> checks{};             ///< all of them, in the enum's order
+  std::optional<double> ceiling_gb_per_s{};  ///< of that link, less the packets' headers where their size is known
+  std::vector<Suspect> suspects{};           ///< only where a figure is low; those that are shown come first
+};
+
+struct JudgedHost {
+  std::string name{};     ///< as findings have it
+  std::string address{};  ///< as a scheduler knows it: without what tells namesakes apart
+  Verdict verdict = Verdict::pass;
+  bool bad = false;  ///< it should get no work
 };
 
 struct Diagnosis {
@@ -80,6 +132,7 @@ struct Diagnosis {
   std::vector<JudgedDevice> devices{};
   std::size_t hosts = 0;
   std::vector<std::string> notes{};  ///< what the inputs held that was left out, or counted once
+  std::vector<JudgedHost> nodes{};   ///< by name, with those that were expected and never answered
 };
 
 }  // namespace ferry

@@ -17,6 +17,9 @@ struct Expectations {
   std::optional<double> min_download{};
   std::optional<std::uint64_t> devices{};  ///< the GPUs of each host
   std::vector<std::string> selectors{};    ///< as `--device` reads them; only these devices are judged
+  std::optional<std::uint64_t> hosts{};    ///< how many should have answered
+  std::vector<std::string> host_names{};   ///< or which
+  bool warnings_fail = false;              ///< a host with a warning is a bad one
 };
 
 /// Judges reports one at a time, and keeps little of each, so that a fleet's needn't all be in memory.

@@ -9,6 +9,7 @@
 
 #include <ferry/buffer.hpp>
 #include <ferry/error.hpp>
+#include <ferry/hardware.hpp>
 #include <ferry/kernel_file.hpp>
 #include <ferry/queue.hpp>
 
@@ -69,6 +70,7 @@ struct DeviceInfo {
   std::vector<std::string> throttling{};  ///< its causes
   std::string host{};                     ///< only in a report that spans several
   std::string platform{};                 ///< OpenCL's, such as "rusticl"
+  HardwareReadings hardware{};            ///< only results have them, as they have the link
 
   bool operator==(DeviceInfo const&) const = default;
 };

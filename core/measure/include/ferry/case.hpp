@@ -37,8 +37,15 @@ struct Axis {
   static Axis host_memory(std::string defaults);
 };
 
-/// Which devices one result involves.
-enum class Reach { one_device, each_pair, all_devices };
+/// Which devices one result involves. Where it has several pairs, the trial's devices 0 and 1 are the first pair, 2
+/// and 3 the next, and so on.
+enum class Reach {
+  one_device,
+  each_pair,
+  all_devices,
+  one_with_all,  ///< a result for each device, which is the first of a pair with every other
+  all_pairs,     ///< one result, with every pair once
+};
 
 struct Case {
   std::string name{};

@@ -11,7 +11,8 @@
 
 namespace ferry {
 
-enum class Format { table, json, csv, markdown, html, gbench, prometheus };
+/// Only a diagnosis can be written as `bad_hosts`, which is a name on each line.
+enum class Format { table, json, csv, markdown, html, gbench, prometheus, bad_hosts };
 enum class RateUnit { gb_per_s, gib_per_s, gbit_per_s };
 
 struct Style {

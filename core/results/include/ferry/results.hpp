@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include <ferry/burn_in.hpp>
 #include <ferry/device.hpp>
 
 namespace ferry {
@@ -124,8 +125,28 @@ struct Context {
   std::optional<Trouble> trouble{};
   std::vector<std::string> notes{};
   std::map<std::string, std::string> labels{};  ///< the user's, from `--label`
+  std::string job{};                            ///< the same in all the files of one run of `ferry-fleet`
 
   bool operator==(Context const&) const = default;
+};
+
+/// What went on while Ferry left a device alone. What could not be read is empty.
+struct Background {
+  std::optional<double> cpu_share{};      ///< of one CPU, that a thread of Ferry's got when it asked for all
+  std::optional<double> busy_cpus{};      ///< that other processes kept busy, in the whole machine
+  std::optional<double> link_gb_per_s{};  ///< others' traffic, in both directions together
+  std::optional<double> compute_share{};  ///< of the time, in which others' kernels ran
+
+  bool operator==(Background const&) const = default;
+};
+
+/// What the doctor measured to find out why a device's figure is low. No verdict rests on its rates.
+struct Investigation {
+  std::string device{};
+  Background background{};
+  std::vector<Result> experiments{};
+
+  bool operator==(Investigation const&) const = default;
 };
 
 /// What a result file holds.
@@ -134,6 +155,8 @@ struct Report {
   Context context{};
   std::vector<DeviceInfo> devices{};
   std::vector<Result> results{};
+  std::vector<Investigation> investigations{};
+  std::vector<BurnIn> burn_ins{};
 
   bool operator==(Report const&) const = default;
 };

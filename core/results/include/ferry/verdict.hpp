@@ -37,6 +37,16 @@ enum class FindingCode {
   slow_peer,
   slow_duplex,
   link_made_up,
+  link_errors,
+  memory_errors,
+  peer_through_host,
+  stall,
+  decline,
+  cut_short,
+  host_missing,
+  stale_result,
+  unlike_peers,
+  lowered,
 };
 
 /// As reports spell them: "pass", "warn", "below-ceiling".

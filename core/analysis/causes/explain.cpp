@@ -1,0 +1,146 @@
+#include "analysis/causes/explain.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "analysis/causes/inquiry.hpp"
+
+namespace ferry::cause {
+namespace {
+
+/// What a cause can slow, as a set of bits.
+enum Effect : unsigned { on_link = 1, on_memory = 2, on_peers = 4, on_anything = 8 };
+
+/// How it is tried. A comparison of two copies says nothing while another process disturbs both.
+enum class By { watching, comparing, reading };
+
+struct Test {
+  Cause cause;
+  Answer (*ask)(Inquiry const&);
+  By by;
+  unsigned effects;
+};
+
+/// Each may hide the experiments behind it.
+constexpr auto tests = std::to_array<Test>({
+    {Cause::link_traffic, link_traffic, By::watching, on_link | on_peers | on_anything},
+    {Cause::compute_units, compute_units, By::watching, on_link | on_memory | on_peers | on_anything},
+    {Cause::starved_cpu, starved_cpu, By::watching, on_link | on_peers | on_anything},
+    {Cause::far_numa, far_numa, By::comparing, on_link},
+    {Cause::small_pages, small_pages, By::comparing, on_link},
+    {Cause::host_memory, host_memory, By::comparing, on_link},
+    {Cause::copy_engine, copy_engine, By::comparing, on_link},
+    {Cause::unsteady, unsteady, By::comparing, on_link},
+    {Cause::narrow_link, narrow_link, By::reading, on_link},
+    {Cause::link_errors, link_errors, By::reading, on_link | on_peers},
+    {Cause::packet_size, packet_size, By::reading, on_link},
+    {Cause::confidential, confidential, By::reading, on_link | on_peers},
+    {Cause::throttling, throttling, By::reading, on_link | on_memory},
+    {Cause::aspm, aspm, By::reading, on_link},
+    {Cause::iommu, iommu, By::reading, on_link | on_peers},
+    {Cause::acs, acs, By::reading, on_peers},
+    {Cause::small_bar, small_bar, By::reading, on_peers},
+    {Cause::memory_errors, memory_errors, By::reading, on_memory},
+});
+static_assert(tests.size() == names<Cause>.size());
+
+/// What a finding says is slow, or 0.
+unsigned effect_in(Finding const& finding) {
+  if (finding.severity == Severity::info) return 0;
+  switch (finding.code) {
+    case FindingCode::below_ceiling:
+    case FindingCode::below_minimum:
+    case FindingCode::slow_copy:
+    case FindingCode::slow_duplex:
+    case FindingCode::noisy:
+      return on_link;
+    case FindingCode::outlier:
+      return on_link | on_memory;
+    case FindingCode::slow_memory:
+      return on_memory;
+    case FindingCode::slow_peer:
+      return on_peers;
+    case FindingCode::busy:
+      return on_anything;
+    default:
+      return 0;
+  }
+}
+
+bool is_shown(Suspect const& suspect) { return suspect.standing == Standing::shown; }
+
+std::vector<Suspect> try_causes(Inquiry const& inquiry, unsigned effects) {
+  std::vector<Suspect> suspects;
+  for (auto const& test : tests) {
+    if ((test.effects & effects) == 0) continue;
+    auto const found = std::ranges::find_if(suspects, is_shown);
+    Answer answer = not_examined("the run made no experiments, as `ferry doctor` does");
+    if (test.by == By::reading || inquiry.evidence.investigation != nullptr) answer = test.ask(inquiry);
+    if (test.by == By::comparing && found != suspects.end() && answer.standing != Standing::ruled_out) {
+      answer = not_examined(fmt::format("{} hides it", name_of(found->cause)));
+    }
+    suspects.push_back({test.cause, answer.standing, answer.evidence, answer.advice});
+  }
+  std::ranges::stable_sort(suspects, {}, &Suspect::standing);
+  return suspects;
+}
+
+/// From the causes that can have these effects. Empty if there is nothing to add.
+std::string advice_from(std::vector<Suspect> const& suspects, unsigned effects, bool investigated) {
+  std::vector<std::string> shown;
+  std::vector<std::string> guessed;
+  for (auto const& each : suspects) {
+    if ((std::ranges::find(tests, each.cause, &Test::cause)->effects & effects) == 0) continue;
+    auto const words = fmt::format("{}: {}. {}", name_of(each.cause), each.evidence, each.advice);
+    if (each.standing == Standing::shown) shown.push_back(words);
+    if (each.standing == Standing::guessed) guessed.push_back(words);
+  }
+  if (!shown.empty()) return fmt::format("The cause is {}", fmt::join(shown, " Another is "));
+  if (!guessed.empty()) return fmt::format("No cause was shown. A guess is {}", fmt::join(guessed, " Another is "));
+  bool const adds_something = investigated && effects != on_anything;
+  return adds_something ? "No cause was found. Run it again later, and compare with another machine of its kind." : "";
+}
+
+}  // namespace
+
+Direction slower_direction(Results const& measured) {
+  auto const* const upload = check::best_large_copy(measured, Direction::upload);
+  auto const* const download = check::best_large_copy(measured, Direction::download);
+  bool const download_is_slower =
+      download != nullptr && (upload == nullptr || download->gb_per_s() < upload->gb_per_s());
+  return download_is_slower ? Direction::download : Direction::upload;
+}
+
+bool asks_why(Finding const& finding) { return effect_in(finding) != 0; }
+
+std::vector<Suspect> explain(check::Evidence const& evidence, std::optional<LinkSpeed> link,
+                             std::span<Finding> findings) {
+  bool const investigated = evidence.investigation != nullptr;
+  if (!investigated && evidence.device.hardware == HardwareReadings{}) return {};
+  unsigned effects = 0;
+  for (auto const& finding : findings) effects |= effect_in(finding);
+  Symptoms const symptoms{
+      .below_ceiling = std::ranges::count(findings, FindingCode::below_ceiling, &Finding::code) != 0,
+      .memory = (effects & on_memory) != 0};
+  // The run saw an outlier, or a figure that passes and could be better.
+  if (effects == 0 && investigated) effects = on_link | on_memory;
+
+  Inquiry const inquiry{evidence, symptoms, link, ceiling_for(evidence, link), slower_direction(evidence.measured)};
+  auto suspects = try_causes(inquiry, effects);
+  for (auto& finding : findings) {
+    if (!asks_why(finding)) continue;
+    auto advice = advice_from(suspects, effect_in(finding), investigated);
+    if (!advice.empty()) finding.advice = std::move(advice);
+  }
+  return suspects;
+}
+
+std::optional<Finding> lowered_by(std::vector<Suspect> const& suspects) {
+  auto const is_news = [](Suspect const& each) { return is_shown(each) && each.cause != Cause::narrow_link; };
+  if (std::ranges::none_of(suspects, is_news)) return std::nullopt;
+  return Finding{FindingCode::lowered, Severity::info, "Its copies pass, and could be faster.",
+                 advice_from(suspects, on_link | on_memory, true)};
+}
+
+}  // namespace ferry::cause

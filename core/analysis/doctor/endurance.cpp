@@ -1,0 +1,162 @@
+// What a burn-in shows.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/doctor/checks.hpp"
+#include "base/quantity.hpp"
+#include "results/burn_in.hpp"
+
+namespace ferry::check {
+namespace {
+
+using Spans = std::vector<LoadSpan>;
+
+/// From the period in which rounds were quickest, which no stall has touched.
+Seconds stall_limit(Spans const& spans) {
+  std::optional<Seconds> usual;
+  for (auto const& span : spans) {
+    if (span.progress.rounds == 0) continue;
+    auto const round = (span.end - span.start) / static_cast<double>(span.progress.rounds);
+    usual = std::min(usual.value_or(round), round);
+  }
+  return std::max(threshold::stall, threshold::stall_to_usual * usual.value_or(Seconds{}));
+}
+
+struct Stalls {
+  Load load{};
+  std::uint64_t count = 0;
+  Seconds longest{};
+  Seconds longest_ended{};
+};
+
+/// One that spans several periods shows in each of them.
+Stalls stalls_in(Spans const& spans, Load load) {
+  Stalls stalls{load};
+  auto const limit = stall_limit(spans);
+  bool stalled = false;
+  for (auto const& span : spans) {
+    auto const longest = span.progress.longest_round;
+    if (longest > limit && !stalled) ++stalls.count;
+    stalled = longest > limit;
+    if (!stalled || longest <= stalls.longest) continue;
+    stalls.longest = longest;
+    stalls.longest_ended = span.end;
+  }
+  return stalls;
+}
+
+void report_stalls(Stalls const& stalls, Assessment& assessment) {
+  auto const others = stalls.count > 1 ? fmt::format(" It stalled at least {} times.", stalls.count) : "";
+  assessment.report(
+      HealthCheck::endurance,
+      {.code = FindingCode::stall,
+       .severity = Severity::warn,
+       .message =
+           fmt::format("The {} load stood still for {}, until about {} into the burn-in.{}", name_of(stalls.load),
+                       format_duration(stalls.longest), format_duration(stalls.longest_ended), others),
+       .advice = "See dmesg at that time for a reset of the GPU or the link. If all devices stalled together, the host "
+                 "or this process was paused.",
+       .cost = 1});
+}
+
+/// Up to twelve stretches of about one length, without the periods that a stall has touched.
+Spans stretches_of(Spans const& spans) {
+  constexpr double most_stretches = 12;
+  Spans stretches;
+  if (spans.empty()) return stretches;
+  auto const length = std::max(threshold::shortest_stretch, spans.back().end / most_stretches);
+  auto const limit = stall_limit(spans);
+  Seconds time{};
+  double amount = 0;
+  for (auto const& span : spans) {
+    if (span.progress.longest_round > limit) continue;
+    time += span.end - span.start;
+    amount += span.progress.amount;
+    // Rounding must not cost the last one.
+    if (time < 0.95 * length) continue;
+    stretches.push_back({span.end - time, span.end, {.amount = amount}});
+    time = {};
+    amount = 0;
+  }
+  return stretches;
+}
+
+void check_decline(Spans const& spans, Load load, Assessment& assessment) {
+  auto const stretches = stretches_of(spans);
+  if (stretches.empty()) return;
+  auto const first = stretches.front().rate();
+  auto const worst = std::ranges::min(stretches, {}, &LoadSpan::rate);
+  if (worst.rate() >= threshold::decline * first) return;
+  bool const recovered = stretches.back().rate() >= threshold::decline * first;
+  assessment.report(
+      HealthCheck::endurance,
+      {.code = FindingCode::decline,
+       .severity = Severity::warn,
+       .message =
+           fmt::format("The {} load fell from {} to {} {} by {} into the burn-in{}.", name_of(load),
+                       format_figure(first), format_figure(worst.rate()), load == Load::arithmetic ? "GOP/s" : "GB/s",
+                       format_duration(worst.end), recovered ? ", and recovered" : ""),
+       .advice = "See the temperature, power and clocks beside it, in the charts of --output burn-in.html.",
+       .cost = 1 - worst.rate() / first});
+}
+
+void check_throttling(BurnIn const& burn_in, Assessment& assessment) {
+  std::map<std::string, Seconds> times;
+  Seconds start{};
+  for (auto const& period : burn_in.periods) {
+    for (auto const& cause : period.throttling) times[cause] += period.end - start;
+    start = period.end;
+  }
+  for (auto const& [cause, time] : times) {
+    bool const usual = cause == power_limit;
+    assessment.report(HealthCheck::endurance,
+                      {FindingCode::throttled, usual ? Severity::info : Severity::warn,
+                       fmt::format("The GPU was slowed by {} in {} of the burn-in.", cause,
+                                   format_percent(time / elapsed_in(burn_in))),
+                       usual ? "Nothing: a full load is meant to reach it."
+                             : "Check its cooling and power supply; nvidia-smi -q -d PERFORMANCE has the details."});
+  }
+}
+
+void check_ending(BurnIn const& burn_in, Assessment& assessment) {
+  auto const elapsed = format_duration(elapsed_in(burn_in));
+  for (auto const& [load, reason] : burn_in.skipped) {
+    assessment.advise(not_judged(FindingCode::not_measured,
+                                 fmt::format("The burn-in had no {} load: {}.", name_of(load), reason),
+                                 "Remove that cause, and run it again."));
+  }
+  if (!burn_in.failure.empty()) {
+    Finding const failure{.code = FindingCode::case_failed,
+                          .severity = Severity::fail,
+                          .message = fmt::format("The burn-in failed after {}: {}", elapsed, burn_in.failure),
+                          .advice = "Take the device out of service, and see dmesg for errors of the GPU or the bus.",
+                          .cost = 1};
+    assessment.report(HealthCheck::data, failure);
+    assessment.report(HealthCheck::endurance, failure);
+  } else if (!burn_in.finished || elapsed_in(burn_in) < burn_in.planned) {
+    assessment.advise(not_judged(
+        FindingCode::cut_short,
+        fmt::format("The burn-in has covered {} of {}, with no wrong byte.", elapsed, format_duration(burn_in.planned)),
+        "Only a whole one can pass."));
+  }
+}
+
+}  // namespace
+
+void endurance(BurnIn const& burn_in, Assessment& assessment) {
+  check_ending(burn_in, assessment);
+  if (burn_in.periods.empty()) return;
+  assessment.hold(HealthCheck::endurance);
+  Stalls worst;
+  for (auto const load : {Load::link, Load::memory, Load::arithmetic}) {
+    auto const spans = spans_of(burn_in, load);
+    if (auto const stalls = stalls_in(spans, load); stalls.longest > worst.longest) worst = stalls;
+    check_decline(spans, load, assessment);
+  }
+  if (worst.count != 0) report_stalls(worst, assessment);
+  check_throttling(burn_in, assessment);
+}
+
+}  // namespace ferry::check

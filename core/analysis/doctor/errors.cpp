@@ -1,0 +1,95 @@
+// A GPU's counters of errors, before and after the load.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/doctor/checks.hpp"
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+
+namespace ferry::check {
+namespace {
+
+constexpr char const* signal_advice =
+    "The signal is poor: reseat the card and any riser or cable, and see dmesg and lspci -vv for the port.";
+constexpr char const* worn_memory_advice = "Watch the count with a burn-in (--duration). If it grows, replace the GPU.";
+
+struct Counter {
+  ErrorKind kind;
+  char const* noun;
+  FindingCode code;
+  Severity on_growth;
+  char const* advice;
+};
+
+constexpr auto counters = std::to_array<Counter>({
+    {ErrorKind::replays, "PCIe replay", FindingCode::link_errors, Severity::warn, signal_advice},
+    {ErrorKind::aer_corrected, "corrected PCIe error", FindingCode::link_errors, Severity::warn, signal_advice},
+    {ErrorKind::aer_uncorrected, "uncorrectable PCIe error", FindingCode::link_errors, Severity::fail, signal_advice},
+    {ErrorKind::nvlink, "NVLink error", FindingCode::link_errors, Severity::warn,
+     "See nvidia-smi nvlink -e for the link, and reseat the GPU or its bridge."},
+    {ErrorKind::ecc_corrected, "corrected memory error", FindingCode::memory_errors, Severity::warn,
+     worn_memory_advice},
+    {ErrorKind::ecc_uncorrected, "uncorrectable memory error", FindingCode::memory_errors, Severity::fail,
+     "Take the GPU out of service, and have it reset or replaced."},
+    {ErrorKind::remapped_rows, "remapped row", FindingCode::memory_errors, Severity::warn, worn_memory_advice},
+});
+
+bool is_corrected_on_link(ErrorKind kind) { return kind == ErrorKind::replays || kind == ErrorKind::aer_corrected; }
+
+bool is_many(std::uint64_t errors, Seconds time) {
+  auto const minutes = std::max(1.0, time.count() / 60);
+  return static_cast<double>(errors) > threshold::link_errors_a_minute * minutes;
+}
+
+void check_counter(Counter const& counter, ErrorCount count, Seconds time, Assessment& assessment) {
+  assessment.hold(HealthCheck::errors);
+  if (auto const growth = count.growth(); growth != 0) {
+    bool const usual = is_corrected_on_link(counter.kind) && !is_many(growth, time);
+    assessment.report(HealthCheck::errors,
+                      {.code = counter.code,
+                       .severity = usual ? Severity::info : counter.on_growth,
+                       .message = fmt::format("{} came in {} under load, after {} before it.",
+                                              counted(growth, counter.noun), format_duration(time), count.before),
+                       .advice = usual ? "Nothing: a healthy link has a few." : counter.advice,
+                       .cost = usual ? 0.0 : 1.0});
+  } else if (counter.kind == ErrorKind::ecc_uncorrected && count.before != 0) {
+    assessment.report(HealthCheck::errors,
+                      {counter.code, Severity::warn,
+                       fmt::format("It has had {} since its driver was loaded.", counted(count.before, counter.noun)),
+                       counter.advice});
+  }
+}
+
+void check_remapping(Remapping remapping, Assessment& assessment) {
+  if (remapping == Remapping::pending) {
+    assessment.report(HealthCheck::errors,
+                      {FindingCode::memory_errors, Severity::warn, "A bad row of its memory waits to be remapped.",
+                       "Drain the GPU and reset it, which remaps the row."});
+  } else if (remapping == Remapping::failed) {
+    assessment.report(HealthCheck::errors, {.code = FindingCode::memory_errors,
+                                            .severity = Severity::fail,
+                                            .message = "A bad row of its memory could not be remapped.",
+                                            .advice = "Replace the GPU.",
+                                            .cost = 1});
+  }
+}
+
+}  // namespace
+
+bool has_many_link_errors(HardwareReadings const& hardware) {
+  return std::ranges::any_of(hardware.errors, [&](auto const& entry) {
+    return is_corrected_on_link(entry.first) && is_many(entry.second.growth(), hardware.counted_for);
+  });
+}
+
+void errors(HardwareReadings const& hardware, Assessment& assessment) {
+  for (auto const& counter : counters) {
+    auto const found = hardware.errors.find(counter.kind);
+    if (found != hardware.errors.end()) check_counter(counter, found->second, hardware.counted_for, assessment);
+  }
+  if (hardware.remapping) check_remapping(*hardware.remapping, assessment);
+}
+
+}  // namespace ferry::check

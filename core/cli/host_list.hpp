@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <ferry/doctor.hpp>
+
+namespace ferry {
+
+/// The names in a host file: a plain list, MPI's with its slots, or Slurm's ranges. Each comes once. Throws UsageError.
+std::vector<std::string> parse_host_list(std::string const& bytes);
+
+/// Takes `--expect-hosts`, which is a number or a file. Throws UsageError.
+void expect_hosts(std::string const& text, Expectations& expected);
+
+}  // namespace ferry

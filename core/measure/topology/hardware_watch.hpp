@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include <ferry/device.hpp>
+
+#include "base/clock.hpp"
+
+namespace ferry {
+
+/// Reads a GPU's settings and counters again and again, and keeps each counter's first value as its `before`.
+class HardwareWatch {
+ public:
+  /// Empty for a device that is no GPU on the PCI bus.
+  HardwareReadings const& update(DeviceInfo const& device);
+  /// The same with a reading that is given. A counter that can't be read any more keeps its last value.
+  HardwareReadings const& update(HardwareReadings latest, Instant now);
+
+ private:
+  std::optional<Instant> started_;
+  HardwareReadings readings_;
+};
+
+}  // namespace ferry

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ferry/units.hpp>
+
+namespace ferry {
+
+/// What a burn-in keeps busy. Later releases add loads at the end.
+enum class Load { link, memory, arithmetic };
+
+/// Celsius, watts, and megahertz for the two clocks. Later releases add sensors at the end.
+enum class Sensor { temperature, power, clock, memory_clock };
+
+/// One stretch of a burn-in. It starts where the one before it ends.
+struct Period {
+  /// A load works in rounds of a few milliseconds, and checks each one's data.
+  struct Progress {
+    std::uint64_t rounds = 0;
+    double amount = 0;  ///< bytes, or operations
+    Seconds longest_round{};
+
+    bool operator==(Progress const&) const = default;
+  };
+
+  Seconds end{};  ///< since the burn-in started
+  std::map<Load, Progress> loads{};
+  std::map<Sensor, double> sensors{};     ///< means
+  std::vector<std::string> throttling{};  ///< its causes
+
+  bool operator==(Period const&) const = default;
+};
+
+/// One device under a long load.
+struct BurnIn {
+  std::string device{};
+  Seconds planned{};
+  bool finished = false;
+  std::string failure{};                  ///< wrong data or a driver's error, which ends it
+  std::map<Load, std::string> skipped{};  ///< with the reason
+  std::uint64_t memory_bytes = 0;         ///< of the device, that the load `memory` goes through
+  std::vector<Period> periods{};          ///< a few hundred at most: in a long one, each is longer
+
+  bool operator==(BurnIn const&) const = default;
+};
+
+}  // namespace ferry

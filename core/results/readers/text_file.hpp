@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace ferry {
+
+/// Of a file, or of standard input for "-". Throws UsageError, which gives the cause and not the name.
+std::string read_bytes(std::string const& path);
+/// As a terminal would show it: UTF-8 with plain line ends, and without a byte-order mark or colour codes.
+std::string as_text(std::string bytes);
+
+}  // namespace ferry

@@ -1,0 +1,90 @@
+#include "suites/burn_in/device_burn.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/thrown.hpp"
+#include "measure/topology/numa.hpp"
+#include "results/names.hpp"
+#include "suites/burn_in/periods.hpp"
+
+namespace ferry::suites {
+
+DeviceBurn::DeviceBurn(std::shared_ptr<Device> device, Seconds planned)
+    : device_(std::move(device)),
+      sensors_(device_->info()),
+      nvml_(device_->info()),
+      record_{.device = device_->info().id, .planned = planned} {}
+
+void DeviceBurn::fail(Load load, std::string const& cause) {
+  if (record_.failure.empty()) record_.failure = fmt::format("under the {} load, {}", name_of(load), cause);
+  request_stop();
+}
+
+void DeviceBurn::prepare(bool bind, Heartbeat& heartbeat) {
+  auto const near = bind ? try_binding(device_->info().numa_node) : Scope{};
+  // With two lanes, the link carries both directions at once.
+  for (auto const load : {Load::link, Load::link, Load::arithmetic, Load::memory}) {
+    try {
+      auto burner = make_burner(*device_, load);
+      record_.memory_bytes += burner->memory_bytes();
+      lanes_.emplace_back(load, std::move(burner)).warm_up();
+    } catch (Unsupported const& refusal) {
+      record_.skipped[load] = refusal.what();
+      lanes_.remove_if([&](BurnLane const& lane) { return lane.load() == load; });
+    } catch (...) {
+      fail(load, describe_thrown());
+      lanes_.clear();
+      break;
+    }
+    heartbeat.beat();
+  }
+  ended_ = lanes_.empty();
+}
+
+void DeviceBurn::start() {
+  for (auto& lane : lanes_) lane.start();
+}
+
+void DeviceBurn::request_stop() {
+  stopping_ = true;
+  for (auto& lane : lanes_) lane.request_stop();
+}
+
+std::optional<Load> DeviceBurn::silent_load() const {
+  return silent_.empty() ? std::nullopt : std::optional((*silent_.begin())->load());
+}
+
+void DeviceBurn::await_rounds() {
+  if (ended_) return;
+  for (auto const& lane : lanes_) silent_.insert(&lane);
+}
+
+void DeviceBurn::take_period(Seconds elapsed) {
+  if (ended_) return;
+  bool const winding_down = stopping_ && !record_.periods.empty();
+  Period period{.end = elapsed};
+  ended_ = true;
+  for (auto& lane : lanes_) {
+    auto const state = lane.take_state();
+    auto& total = period.loads[lane.load()];
+    total.rounds += state.progress.rounds;
+    total.amount += state.progress.amount;
+    total.longest_round = std::max(total.longest_round, state.progress.longest_round);
+    if (!state.failure.empty()) fail(lane.load(), state.failure);
+    if (state.ended || state.progress.rounds != 0) silent_.erase(&lane);
+    ended_ &= state.ended;
+  }
+  period.sensors = sensors_.read(steady_now());
+  period.throttling = nvml_.throttling();
+  if (winding_down) {
+    // As a period of their own, the last rounds would look like a decline.
+    keep_longest_rounds(record_.periods.back(), period);
+  } else {
+    append_period(record_.periods, period);
+  }
+  record_.finished = ended_ && record_.failure.empty();
+}
+
+}  // namespace ferry::suites
