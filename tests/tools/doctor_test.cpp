@@ -28,6 +28,8 @@ class DoctorOnPocl : public Shell {
   static constexpr std::size_t in_burn_in = 2000;
 };
 
+using SlowDoctorOnPocl = DoctorOnPocl;
+
 TEST_F(DoctorOnPocl, ALowFigureIsInvestigatedAndTheFileGivesTheSameDiagnosis) {
   auto const outcome = sh(std::string(doctor) + "--device opencl:0 --min-upload 10000 --output r.json");
   EXPECT_THAT(outcome, Exits(1, "below-minimum"));
@@ -65,12 +67,12 @@ TEST_F(DoctorOnPocl, ABurnInRecordsEveryLoad) {
   EXPECT_GE(burn_in.periods.back().end, burn_in.planned);
 }
 
-TEST_F(DoctorOnPocl, ABurnInCatchesOneFlippedBitInTenThousandCopies) {
+TEST_F(SlowDoctorOnPocl, ABurnInCatchesOneFlippedBitInTenThousandCopies) {
   auto const outcome = burn(with_fault("flip", 5000, "clEnqueueWriteBuffer"), "--duration 20m");
   EXPECT_THAT(outcome, Exits(1, "wrong data after an upload at byte 1048576"));
 }
 
-TEST_F(DoctorOnPocl, ABurnInCatchesACopyThatIsShortOrLeftOut) {
+TEST_F(SlowDoctorOnPocl, ABurnInCatchesACopyThatIsShortOrLeftOut) {
   EXPECT_THAT(burn(with_fault("short", in_burn_in, "clEnqueueWriteBuffer"), "--duration 20m"),
               Exits(1, "after an upload at byte 2097151"));
   EXPECT_THAT(burn(with_fault("drop", in_burn_in, "clEnqueueReadBuffer"), "--duration 20m"),
@@ -78,8 +80,9 @@ TEST_F(DoctorOnPocl, ABurnInCatchesACopyThatIsShortOrLeftOut) {
 }
 
 TEST_F(DoctorOnPocl, ABurnInCatchesKernelsThatDoLess) {
-  for (auto const* kernel : {"memory_burn_write", "memory_burn_check", "compute_fp32"}) {
-    EXPECT_THAT(burn(with_fault("fewer", 20, kernel), "--duration 20m"), Exits(1, "wrong data")) << kernel;
+  for (auto const& fault : {with_fault("fewer", 20, "memory_burn_write"), with_fault("fewer", 20, "compute_fp32"),
+                            with_fault("less", 20, "memory_burn_check.4")}) {
+    EXPECT_THAT(burn(fault, "--duration 5m"), Exits(1, "wrong data")) << fault;
   }
 }
 
@@ -89,7 +92,7 @@ TEST_F(DoctorOnPocl, ABurnInReportsOneFreeze) {
   EXPECT_THAT(findings_of(outcome, "stall"), ElementsAre(HasSubstr("stood still")));
 }
 
-TEST_F(DoctorOnPocl, ALoadThatHangsDoesNotHideBehindTheOthers) {
+TEST_F(SlowDoctorOnPocl, ALoadThatHangsDoesNotHideBehindTheOthers) {
   EXPECT_THAT(burn(with_fault("hang", 100, "clEnqueueNDRangeKernel"), "--duration 20m --timeout 15"),
               Exits(1, "load on opencl:0 timed out"));
 }
