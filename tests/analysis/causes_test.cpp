@@ -162,7 +162,8 @@ TEST(Causes, AStarvedDoctorDoesNotPass) {
 TEST(Causes, OneRunsCauseIsNotLaidToAnothersFigure) {
   auto const diagnosis = diagnosis_of({gpu(30, 53, {5, 16}, {5, 16}), investigated({.kernel = 47})});
   EXPECT_THAT(diagnosis.findings, ElementsAre(Field(&Finding::advice, HasSubstr("looks for the cause")),
-                                              Field(&Finding::advice, HasSubstr("copy-engine"))));
+                                              Field(&Finding::advice, HasSubstr("copy-engine")),
+                                              Field(&Finding::code, FindingCode::outlier)));
 }
 
 TEST(Causes, TheFileGivesTheSameDiagnosis) {

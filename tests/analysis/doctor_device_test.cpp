@@ -170,6 +170,13 @@ TEST(Doctor, HabitsAreInformation) {
   EXPECT_EQ(judged({report}), "pass: info misaligned, info pageable, info small-transfer");
 }
 
+TEST(Doctor, ADisturbedSizeDoesNotMoveTheSizeForHalfThePeak) {
+  auto const report =
+      with(gpu(25, 26), {measured("upload:aligned", 0.5, 4096), measured("upload:aligned", 12, 1U << 18U),
+                         measured("upload:aligned", 6, 1U << 22U), measured("upload:aligned", 24, 1U << 24U)});
+  EXPECT_THAT(diagnosis_of({report}).findings.at(0).message, HasSubstr("half their peak from about 256 KiB"));
+}
+
 TEST(Doctor, SaysWhenAReadingCannotBeTrusted) {
   auto report = gpu(12, 26);
   report.results[0] = measured("upload:aligned", 12, 1U << 28U, "pinned", 0.2);

@@ -8,6 +8,10 @@ namespace {
 
 class ThreePeers : public Test {
  protected:
+  ThreePeers() {
+    for (auto const& device : devices) device->facts.backend = "fake";
+  }
+
   std::vector<Result> run(std::string const& name, std::map<std::string, std::string> axes = {}) {
     axes["size"] = "1000";
     return run_fake(suites::everything(), devices, {{name}, axes}, {.iterations = 2, .warmup_iterations = 0});

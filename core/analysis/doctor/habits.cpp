@@ -70,10 +70,15 @@ void check_pageable(Results const& results, Assessment& assessment) {
 }
 
 void check_small(Results const& results, Assessment& assessment) {
-  auto const points = curve(results, {Direction::upload, true, MemoryKind::pinned, Method::driver});
+  auto points = curve(results, {Direction::upload, true, MemoryKind::pinned, Method::driver});
   if (points.size() < 4 || !is_large(*points.rbegin()->second)) return;
+  // A size that is slower than a smaller one was disturbed, and says nothing of the cost of a call.
   double peak = 0;
-  for (auto const& point : points) peak = std::max(peak, rate_of(point.second));
+  for (auto point = points.begin(); point != points.end();) {
+    bool const dips = rate_of(point->second) < peak;
+    peak = std::max(peak, rate_of(point->second));
+    point = dips ? points.erase(point) : std::next(point);
+  }
   auto const* const smallest = points.begin()->second;
   if (rate_of(smallest) >= peak / 2) return;
 
