@@ -54,7 +54,8 @@ std::set<std::size_t> doubtful_readings(Report const& report, Expectations const
       auto const& result = report.results[i];
       auto const* const device = find_device(report, result.device);
       bool const involved = result.peer == blamed->id || (device != nullptr && same_hardware(*device, *blamed));
-      if (involved && may_be_chance(finding, result)) places.insert(i);
+      // A second measurement would take the stall off the record.
+      if (involved && may_be_chance(finding, result) && !check::has_stalled(result)) places.insert(i);
     }
   }
   return places;
@@ -98,7 +99,7 @@ void find_causes(Recorder& recorder, CheckupRequest const& request, Surroundings
     auto const measured = filter(results_with(recorder.report(), Status::ok),
                                  [&](Result const& result) { return result.device == facts.id; });
     auto const size = large_size(facts, around.starved ? CheckupSizes::small : CheckupSizes::usual);
-    investigate(recorder, device, size, cause::slower_direction(measured));
+    investigate(recorder, device, size, cause::direction_in_question(measured, request.expected));
   }
 }
 
@@ -106,7 +107,9 @@ void find_causes(Recorder& recorder, CheckupRequest const& request, Surroundings
 
 void record_checkup(Recorder& recorder, CheckupRequest const& request) {
   recorder.edit([&](Report& report) {
+    auto const& expected = request.expected;
     report.context.survey = true;
+    report.context.required = {expected.link, expected.min_upload, expected.min_download, expected.devices};
     for (auto const& device : request.devices.measured) report.devices.push_back(device->info());
     if (request.whole_machine) report.context.unseen_gpus = unseen_gpus(sysfs::gpus(), report.devices);
   });

@@ -83,11 +83,15 @@ void check_name(std::string const& name) {
     throw UsageError(fmt::format("'{:.60}' is no host's name", name));
 }
 
-/// MPI's files say how many ranks a host takes, as "node1 slots=8" or "node1:8".
+/// MPI's files say how many ranks a host takes, as "node1 slots=8" or "node1:8", and LSF as "node1 8".
 std::vector<std::string> hosts_in(std::string_view line) {
   std::vector<std::string> hosts;
-  for (auto word : words_in(line)) {
-    if (!hosts.empty() && (word.find('=') != std::string::npos || parse_digits(word))) break;
+  auto const words = words_in(line);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    auto word = words[i];
+    bool const has_value =
+        word.find('=') != std::string::npos || (i + 1 < words.size() && words[i + 1].starts_with('='));
+    if (!hosts.empty() && (has_value || parse_digits(word))) continue;
     if (auto const colon = word.rfind(':'); colon != std::string::npos && parse_digits(word.substr(colon + 1))) {
       word.resize(colon);
     }

@@ -39,21 +39,21 @@ void note_other_jobs(std::string const& folder, std::vector<std::string> const& 
 }
 
 /// A job that died is one unfinished run, and no reason to leave the others unjudged.
-std::vector<Report> read_in_folder(std::string const& file) {
+std::vector<Report> read_in_folder(std::string const& file, Gaps gaps) {
   try {
     return read_reports(file);
   } catch (NotResults const&) {
     throw;
   } catch (UsageError const& error) {
-    if (!is_job_output(file)) throw;
+    if (!is_job_output(file) && gaps == Gaps::refused) throw;
     Report run{.complete = false, .context = {.imported_from = "a job's output"}};
     run.context.notes.push_back(fmt::format("Ferry {}", error.what()));
     return {run};
   }
 }
 
-void read_folder(std::string const& folder, std::vector<std::string> files, Outputs const& outputs,
-                 TakeRun const& take) {
+void read_folder(std::string const& folder, std::vector<std::string> files, Outputs const& outputs, TakeRun const& take,
+                 Gaps gaps) {
   note_other_jobs(folder, files);
   // An output comes last, as it is judged by what the others hold.
   std::stable_partition(files.begin(), files.end(), [&](std::string const& file) { return !outputs.writes_to(file); });
@@ -61,7 +61,7 @@ void read_folder(std::string const& folder, std::vector<std::string> files, Outp
   for (auto const& file : files) {
     std::vector<Report> runs;
     try {
-      runs = read_in_folder(file);
+      runs = read_in_folder(file, gaps);
     } catch (NotResults const&) {
       pass_over(file);
       continue;
@@ -76,7 +76,7 @@ void read_folder(std::string const& folder, std::vector<std::string> files, Outp
       take(file, std::move(run));
     }
   }
-  if (hosts.empty()) {
+  if (hosts.empty() && gaps == Gaps::refused) {
     throw UsageError(
         fmt::format("can't read the folder '{}': it has only Ferry's verdicts and reports, and no results", folder));
   }
@@ -84,11 +84,15 @@ void read_folder(std::string const& folder, std::vector<std::string> files, Outp
 
 }  // namespace
 
-void read_inputs(Arguments const& paths, Outputs const& outputs, TakeRun const& take) {
+void read_inputs(Arguments const& paths, Outputs const& outputs, TakeRun const& take, Gaps gaps) {
   for (auto const& path : paths) {
+    std::error_code unreadable;
+    bool const is_empty_folder =
+        std::filesystem::is_directory(path, unreadable) && std::filesystem::is_empty(path, unreadable);
+    if (is_empty_folder && gaps == Gaps::judged) continue;
     auto files = files_at(path);
     if (files.front() != path) {
-      read_folder(path, std::move(files), outputs, take);
+      read_folder(path, std::move(files), outputs, take, gaps);
       continue;
     }
     outputs.protect(path);

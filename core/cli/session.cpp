@@ -61,7 +61,8 @@ Session::Session(Invocation const& invocation, RunOptions const& options, Output
 
 void Session::update_crash_note() const {
   auto const& current = state_.current;
-  note_on_crash(program_ + ": crashed " + (current ? "in " + describe(*current) : "outside any case"));
+  auto const otherwise = state_.headway ? "during " + state_.activity : "outside any case";
+  note_on_crash(program_ + ": crashed " + (current ? "in " + describe(*current) : otherwise));
 }
 
 void Session::show_progress() {

@@ -37,6 +37,7 @@ void Recorder::announce(std::string activity, std::optional<Headway> headway) {
   std::scoped_lock const lock(state_.mutex);
   state_.activity = std::move(activity);
   state_.headway = std::move(headway);
+  listener.current_changed();
 }
 
 void Recorder::read_hardware() {

@@ -18,6 +18,20 @@ Json list_of_times(std::vector<Nanoseconds> const& times) {
   return list;
 }
 
+void put_speed(Json& object, std::string const& prefix, LinkSpeed speed) {
+  if (speed.generation != 0) object[prefix + "generation"] = speed.generation;
+  if (speed.width != 0) object[prefix + "width"] = speed.width;
+}
+
+Json to_json(Requirements const& required) {
+  auto json = Json::object();
+  put_speed(json, "link_", required.link.value_or(LinkSpeed{}));
+  put(json, "min_upload_gb_per_s", required.min_upload);
+  put(json, "min_download_gb_per_s", required.min_download);
+  put(json, "devices", required.devices);
+  return json;
+}
+
 Json to_json(Context const& context) {
   auto json = Json::object();
   put(json, "ferry_version", context.ferry_version);
@@ -35,12 +49,8 @@ Json to_json(Context const& context) {
   if (!context.notes.empty()) json["notes"] = context.notes;
   if (!context.labels.empty()) json["labels"] = context.labels;
   put(json, "job", context.job);
+  if (context.required != Requirements{}) json["required"] = to_json(context.required);
   return json;
-}
-
-void put_speed(Json& object, std::string const& prefix, LinkSpeed speed) {
-  if (speed.generation != 0) object[prefix + "generation"] = speed.generation;
-  if (speed.width != 0) object[prefix + "width"] = speed.width;
 }
 
 Json to_json(Link const& link) {

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/quantity.hpp"
 #include "base/strings.hpp"
 #include "report/csv.hpp"
 #include "report/wording.hpp"
@@ -18,6 +19,8 @@ struct NodeRow {
   std::size_t devices = 0;
   std::size_t healthy = 0;
   std::map<Figure, double> lowest{};
+  std::optional<Seconds> burnt_in{};  ///< the shortest of its devices
+  std::optional<double> hottest{};
   std::vector<std::string_view> codes{};  ///< of the findings that count, the worst first
 };
 
@@ -27,6 +30,10 @@ std::map<std::string_view, NodeRow> rows_by_node(Diagnosis const& diagnosis) {
     auto& row = rows[device.host];
     ++row.devices;
     if (device.verdict == Verdict::pass) ++row.healthy;
+    if (auto const& burn_in = device.burn_in) {
+      row.burnt_in = std::min(row.burnt_in.value_or(burn_in->elapsed), burn_in->elapsed);
+      row.hottest = std::max(row.hottest, burn_in->hottest_celsius);
+    }
     for (auto const& [figure, reading] : device.readings) {
       auto& lowest = row.lowest.try_emplace(figure, reading.gb_per_s).first->second;
       lowest = std::min(lowest, reading.gb_per_s);
@@ -40,6 +47,11 @@ std::map<std::string_view, NodeRow> rows_by_node(Diagnosis const& diagnosis) {
   return rows;
 }
 
+std::string burn_in_cell(NodeRow const& row) {
+  if (!row.burnt_in) return "none";
+  return format_duration(*row.burnt_in) + (row.hottest ? fmt::format(", up to {:.0f} °C", *row.hottest) : "");
+}
+
 }  // namespace
 
 Document list_nodes(Diagnosis const& diagnosis, RateUnit unit) {
@@ -50,6 +62,8 @@ Document list_nodes(Diagnosis const& diagnosis, RateUnit unit) {
     table.columns.push_back(
         {std::string(name_of(figure)), Align::right, true, fmt::format("lowest, {}", name_of(unit))});
   }
+  bool const burnt_in = std::ranges::any_of(rows, [](auto const& each) { return each.second.burnt_in.has_value(); });
+  if (burnt_in) table.columns.push_back({"burn-in"});
   table.columns.push_back({"findings"});
   auto nodes = diagnosis.nodes;
   std::ranges::stable_sort(nodes, std::greater(), &JudgedHost::verdict);
@@ -61,6 +75,7 @@ Document list_nodes(Diagnosis const& diagnosis, RateUnit unit) {
     for (auto const figure : node_figures) {
       cells.push_back(row.lowest.contains(figure) ? format_rate(row.lowest.at(figure), unit) : "");
     }
+    if (burnt_in) cells.push_back(burn_in_cell(row));
     cells.push_back(fmt::to_string(fmt::join(row.codes, ", ")));
   }
   return {doc::Heading{"Nodes"}, table};

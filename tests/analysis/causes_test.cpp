@@ -1,5 +1,7 @@
 // The figures are like those of an H200 with each cause planted.
 
+#include <functional>
+
 #include <ferry/files.hpp>
 #include <ferry/report.hpp>
 
@@ -81,7 +83,8 @@ TEST(Causes, EachExperimentShowsItsOwnCauseAndNoOther) {
   EXPECT_THAT(shown_by({.huge_pages = 53, .cached = 50}), ElementsAre("small-pages"));
   EXPECT_THAT(shown_by({.cached = 50}), ElementsAre("host-memory"));
   EXPECT_THAT(shown_by({.one_thread = 5.2, .threads = 4, .all_threads = 13}), ElementsAre("host-memory"));
-  EXPECT_THAT(shown_by({.background = {.cpu_share = 0.33}}), ElementsAre("starved-cpu"));
+  EXPECT_THAT(shown_by({.engine = 50, .huge_pages = 50, .background = {.cpu_share = 0.33}}),
+              ElementsAre("starved-cpu"));
   EXPECT_THAT(shown_by({.launch_us = 2400, .background = {.compute_share = 0.99}}), ElementsAre("compute-units"));
 }
 
@@ -101,6 +104,42 @@ TEST(Causes, BusyCpusAreNoHogOfMemory) {
 TEST(Causes, AGainWithinTheNoiseShowsNothingAndRulesNothingOut) {
   auto const report = investigated({.kernel = 44, .spread = 0.15});
   EXPECT_THAT(causes_that_are(Standing::not_examined, report), Contains("copy-engine"));
+}
+
+TEST(Causes, AnEffectThatIsSmallBesideTheLossIsOnlyAGuess) {
+  Trials const crawling{.engine = 13, .kernel = 13, .huge_pages = 13, .cached = 13};
+  auto const changed = [&](std::function<void(Trials&)> const& change) {
+    auto trials = crawling;
+    change(trials);
+    return shown_by(trials);
+  };
+  EXPECT_THAT(changed([](Trials& trials) { trials.kernel = 14.5; }), IsEmpty());
+  EXPECT_THAT(changed([](Trials& trials) { trials.cached = 15; }), IsEmpty());
+  EXPECT_THAT(changed([](Trials& trials) { trials.background.link_gb_per_s = 2; }), IsEmpty());
+  EXPECT_THAT(changed([](Trials& trials) { trials.background.cpu_share = 0.75; }), IsEmpty());
+  EXPECT_THAT(changed([](Trials& trials) { trials.kernel = 40; }), ElementsAre("copy-engine"));
+}
+
+TEST(Causes, MemoryThatGivesTheCpusFarMoreThanTheLinkIsNotTheCause) {
+  EXPECT_THAT(shown_by({.engine = 13, .kernel = 13, .huge_pages = 13, .cached = 13, .threads = 4, .all_threads = 20}),
+              IsEmpty());
+}
+
+TEST(Causes, AHealthyDirectionIsNoEvidenceOnTheOther) {
+  auto report = investigated({.engine = 30, .kernel = 30, .huge_pages = 30, .cached = 30});
+  auto& experiments = report.investigations[0].experiments;
+  experiments.push_back(measured("download:aligned", 48));
+  experiments.push_back(with_axis(measured("download:pages", 53.5, 1U << 22U), "pages", "small"));
+  EXPECT_THAT(causes_that_are(Standing::shown, report), IsEmpty());
+}
+
+TEST(Causes, AFileIsHeldToWhatItsRunWasToldUnlessTheUserSaysOtherwise) {
+  auto report = gpu(26, 26);
+  report.context.required = {.link = LinkSpeed{4, 16}, .min_upload = 30, .min_download = 20, .devices = 2};
+  auto const saved = parse_reports(render(report, {Format::json})).at(0);
+  EXPECT_EQ(saved.context.required, report.context.required);
+  EXPECT_THAT(judged({saved}), AllOf(HasSubstr("fail below-minimum"), HasSubstr("fail device-missing")));
+  EXPECT_EQ(judged({saved}, {.min_upload = 25, .devices = 1}), "pass");
 }
 
 TEST(Causes, AFasterNumaNodeIsNamed) {
@@ -146,6 +185,7 @@ TEST(Causes, ANarrowLinkExplainsAMissedMinimumButNotALowShareOfItself) {
   EXPECT_THAT(causes_that_are(Standing::shown, report, {.min_upload = 40}), ElementsAre("narrow-link"));
   report.results[0] = measured("upload:aligned", 15);
   EXPECT_THAT(causes_that_are(Standing::shown, report), IsEmpty());
+  EXPECT_THAT(causes_that_are(Standing::guessed, report), Contains("narrow-link"));
 }
 
 TEST(Causes, APassIsToldOnlyOfACauseThatIsShown) {

@@ -65,6 +65,16 @@ TEST(PeerLinks, OneThroughTheHostIsNamedAndWarnsWhereNvlinkShouldBe) {
             "warn: warn peer-through-host cuda:0, warn peer-through-host cuda:1");
 }
 
+TEST(PeerLinks, AGpuThatHasLostAllItsNvlinksFailsAlone) {
+  auto report = named(with_peers(4, [](int from, int to) { return from == 3 || to == 3 ? 30 : 370; }), "NVIDIA H200");
+  for (auto& result : report.results) {
+    if (!result.peer.empty()) result.metrics["direct"] = result.device == "cuda:3" || result.peer == "cuda:3" ? 0 : 1;
+  }
+  EXPECT_EQ(judged({report}),
+            "fail: fail peer-through-host cuda:3, warn slow-peer cuda:3, info peer-through-host cuda:0, info "
+            "peer-through-host cuda:1, info peer-through-host cuda:2");
+}
+
 TEST(PeerLinks, TopologyIsNoFault) {
   std::vector<std::pair<int, Rates>> const machines{
       {8, uniform(370)},

@@ -17,7 +17,10 @@ Report burnt_in(
   auto report = gpu(26, 26);
   auto& burn_in = report.burn_ins.emplace_back(BurnIn{"cuda:0", Seconds(seconds), true});
   for (int second = 1; second <= seconds; ++second) {
-    Period period{Seconds(second), {{Load::link, {100, 50e9, Seconds(0.015)}}}, {{Sensor::temperature, 60}}};
+    Period::Progress const steady{100, 50e9, Seconds(0.015)};
+    Period period{Seconds(second),
+                  {{Load::link, steady}, {Load::memory, steady}, {Load::arithmetic, steady}},
+                  {{Sensor::temperature, 60}}};
     change(second, period);
     suites::append_period(burn_in.periods, period);
   }
@@ -36,6 +39,11 @@ TEST(Endurance, ASteadyBurnInPasses) {
   EXPECT_EQ(judged({burnt_in(60)}), "pass");
   EXPECT_EQ(outcome_of(HealthCheck::endurance, burnt_in(60)), CheckOutcome::held);
   EXPECT_EQ(outcome_of(HealthCheck::endurance, gpu(26, 26)), CheckOutcome::not_judged);
+}
+
+TEST(Endurance, ALoadWithoutARoundIsNoPass) {
+  auto const report = burnt_in(60, [](int, Period& period) { period.loads.erase(Load::memory); });
+  EXPECT_EQ(judged({report}), "unknown: info not-measured");
 }
 
 TEST(Endurance, OneFreezeIsAStallAndNoDeclineHoweverLongTheRun) {
@@ -57,6 +65,7 @@ TEST(Endurance, ARateThatFallsIsADeclineEvenIfItRecovers) {
     });
   };
   EXPECT_EQ(judged({falling(300, 600, 0.9)}), "pass");
+  EXPECT_EQ(judged({falling(576, 600, 0.3)}), "warn: warn decline");
   EXPECT_THAT(said(falling(300, 600, 0.7)), AllOf(HasSubstr("fell from 50.0 to 35.0 GB/s"), Not(HasSubstr("recover"))));
   EXPECT_THAT(said(falling(200, 350, 0.7)), HasSubstr("and recovered"));
   EXPECT_EQ(judged({falling(560, 600, 0.5)}), "warn: warn decline");

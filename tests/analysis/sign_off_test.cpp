@@ -81,6 +81,43 @@ TEST(SignOff, WithoutJobsOnlyTheDatesTell) {
   EXPECT_EQ(diagnosis_of(reports, {.hosts = 2}).verdict, Verdict::fail);
 }
 
+TEST(SignOff, AnOldResultIsNoAnswerWhateverItsJobOrFolder) {
+  for (auto const* old_job : {"", "today's", "June's"}) {
+    for (auto const* old_file : {"nodes/n2.json", "n2/result.json"}) {
+      auto reports = fleet_of({"n1", "n2"});
+      reports[1].context.job = old_job;
+      reports[1].context.date = "2025-06-01T10:00:00Z";
+      Doctor doctor({.host_names = {"n1", "n2"}});
+      doctor.add(reports[0], "nodes/n1.json");
+      doctor.add(reports[1], old_file);
+      EXPECT_EQ(render(doctor.diagnose(), {Format::bad_hosts}), "n2\n") << old_job << old_file;
+    }
+  }
+}
+
+TEST(SignOff, OneMachineUnderTwoNamesCountsOnce) {
+  auto reports = fleet_of({"n1", "n1.cluster"});
+  for (auto& report : reports) {
+    for (auto& device : report.devices) device.uuid = "of " + device.id;
+  }
+  EXPECT_EQ(judged(reports, {.hosts = 2}), "fail: fail host-missing ");
+}
+
+TEST(SignOff, ANodeWithoutItsPeersBurnInIsNamed) {
+  auto reports = fleet_of({"n1", "n2", "n3"});
+  for (auto& report : std::span(reports).first(2)) {
+    Period::Progress const steady{100, 50e9, Seconds(0.015)};
+    Period const period{Seconds(1),
+                        {{Load::link, steady}, {Load::memory, steady}, {Load::arithmetic, steady}},
+                        {{Sensor::temperature, 61}}};
+    for (auto const& device : report.devices) {
+      report.burn_ins.push_back({.device = device.id, .planned = Seconds(1), .finished = true, .periods = {period}});
+    }
+  }
+  EXPECT_EQ(judged(reports), "warn: warn unlike-peers n3");
+  EXPECT_THAT(render(diagnosis_of(reports), {Format::html}), HasSubstr("1 s, up to 61 °C"));
+}
+
 TEST(SignOff, ANodeThatIsSetUpUnlikeItsPeersIsNamed) {
   auto const unlike = [](std::function<void(DeviceInfo&)> const& change) {
     auto reports = fleet_of({"n1", "n2", "n3"});
@@ -102,14 +139,16 @@ TEST(SignOff, ANodeThatIsSetUpUnlikeItsPeersIsNamed) {
   EXPECT_THAT(unlike([](DeviceInfo& device) { device.hardware.vbios = "95.00"; }), HasSubstr("VBIOS"));
   EXPECT_THAT(unlike([](DeviceInfo& device) { device.memory_bytes = std::uint64_t{75} << 30U; }), HasSubstr("75"));
   EXPECT_THAT(unlike([](DeviceInfo& device) { device.hardware.active_nvlinks = 17; }), HasSubstr("NVLinks"));
+  EXPECT_THAT(unlike([](DeviceInfo& device) { device.hardware.active_nvlinks = {}; }), HasSubstr("NVLinks"));
   EXPECT_THAT(unlike([](DeviceInfo& device) { device.link = Link{{6, 8}, {6, 8}, true}; }), HasSubstr("Gen6 x8"));
 }
 
-TEST(SignOff, AnotherModelMayDiffer) {
+TEST(SignOff, AnotherModelMayDifferUnlessAllAreSignedOffTogether) {
   auto reports = fleet_of({"n1", "n2", "n3"});
   reports[2] = named(reports[2], "Newer GPU");
   for (auto& device : reports[2].devices) device.driver = "2.0";
   EXPECT_EQ(judged(reports), "pass");
+  EXPECT_EQ(judged(reports, {.hosts = 3}), "warn: warn unlike-peers n3");
 }
 
 TEST(SignOff, ThePageAndTheCsvHaveARowForEachNode) {
@@ -125,7 +164,8 @@ TEST(SignOff, ThePageAndTheCsvHaveARowForEachNode) {
 
 TEST(HostLists, AreReadAsSchedulersAndPeopleWriteThem) {
   for (auto const* text : {"n01\nn02\nn10\n", "\xEF\xBB\xBF# rack 1\r\n n01 \r\n\r\nn02 # new\r\nn10", "n01, n02,n10",
-                           "n01 slots=8 max_slots=8\nn02:8\nroot@n10 8\n", "n[01-02,10]", "n01\nN01\nn02\tn10\nn02"}) {
+                           "n01 slots=8 max_slots=8\nn02:8\nroot@n10 8\n", "n[01-02,10]",
+                           "n01 slots=8, n02 slots = 8, n10", "n01 8 n02 8 n10 8", "n01\nN01\nn02\tn10\nn02"}) {
     EXPECT_THAT(parse_host_list(text), ElementsAre("n01", "n02", "n10")) << text;
   }
   EXPECT_THAT(parse_host_list("r[1-2]n[9-10].x"), ElementsAre("r1n9.x", "r1n10.x", "r2n9.x", "r2n10.x"));

@@ -18,11 +18,12 @@ int judge_files(Arguments const& paths, DoctorOptions& options, std::string cons
   Doctor doctor(options.expected);
   std::size_t runs = 0;
   Report last;
-  read_inputs(paths, options.outputs, [&](std::string const& file, Report run) {
+  auto const take = [&](std::string const& file, Report run) {
     doctor.add(run, file == "-" ? "standard input" : file);
     last = std::move(run);
     ++runs;
-  });
+  };
+  read_inputs(paths, options.outputs, take, options.expected.signs_off() ? Gaps::judged : Gaps::refused);
   return options.deliver(doctor.diagnose(), runs == 1 ? &last : nullptr, program);
 }
 

@@ -12,7 +12,6 @@
 #include "cli/console.hpp"
 #include "measure/context.hpp"
 #include "node_record.hpp"
-#include "results/trouble.hpp"
 #include "rounds.hpp"
 #include "tools/ferry/commands.hpp"
 #include "tools/ferry/doctor_options.hpp"
@@ -80,10 +79,31 @@ std::string name_job() {
   return context.job.empty() ? fmt::format("{} {} {}", context.date, context.host, getpid()) : context.job;
 }
 
-Report report_of_lost(std::string const& host, std::string const& job, Seconds patience) {
+/// So that a job that ends early leaves no earlier job's verdict in the output files.
+void write_provisional_report(Roster const& roster, std::string const& job, DoctorOptions const& options) {
+  Doctor doctor(options.expected);
+  for (auto const& entry : roster)
+    doctor.add(report_of_silence(entry.second, job, "The job has not ended, or ended before its report."));
+  auto const diagnosis = doctor.diagnose();
+  options.outputs.update([&](Style const& style) { return render(diagnosis, style); });
+}
+
+void add_lost(std::set<int> const& lost, Roster const& roster, Seconds patience, NodeRecord const& record,
+              Doctor& doctor) {
+  auto const own_host = host_name();
+  auto const is_elsewhere = [&](auto const& entry) { return entry.second != own_host; };
+  auto const lost_elsewhere = std::ranges::count_if(lost, [&](int rank) { return roster.at(rank) != own_host; });
+  bool const hears_nobody = lost_elsewhere > 1 && lost_elsewhere == std::ranges::count_if(roster, is_elsewhere);
+  if (hears_nobody) {
+    doctor.add(record.keep_silence(own_host, "It heard from no other node, so it may be the one that is cut off."));
+  }
   auto const message = fmt::format("Its result did not arrive in {}: the node is down, or cut off from the network.",
                                    format_duration(patience));
-  return {.context = {.host = host, .trouble = make_trouble(FindingCode::no_response, message), .job = job}};
+  for (auto const rank : lost) {
+    auto const& host = roster.at(rank);
+    // Their own files then know better.
+    doctor.add(hears_nobody ? report_of_silence(host, record.job(), message) : record.keep_silence(host, message));
+  }
 }
 
 int run(Invocation const& invocation) {
@@ -100,6 +120,7 @@ int run(Invocation const& invocation) {
   NodeRecord record(options.folder, host.rank(), job, options.doctor.run.labels);
   Roster roster;
   world.collect(host_name(), [&](int rank, std::string name) { roster[rank] = std::move(name); });
+  if (leading) write_provisional_report(roster, job, options.doctor);
   auto const start = steady_now();
 
   Examination const examination{options.passed_on, options.deadline(),
@@ -111,7 +132,7 @@ int run(Invocation const& invocation) {
   auto const lost = world.collect(
       record.json(), [&](int /*rank*/, std::string text) { doctor.add(parse_reports(std::move(text)).at(0)); },
       start + std::chrono::duration_cast<Instant>(patience));
-  for (auto const rank : lost) doctor.add(report_of_lost(roster.at(rank), job, patience));
+  add_lost(lost, roster, patience, record, doctor);
 
   auto code = leading ? options.doctor.deliver(doctor.diagnose(), nullptr, program) : exit_code::ok;
   if (!record.is_saved()) code = exit_code::failed;

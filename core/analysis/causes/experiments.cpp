@@ -1,6 +1,7 @@
 // Causes that show when copies differ in one thing.
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -42,17 +43,24 @@ struct CacheTest {
   [[nodiscard]] double gain() const { return rate_of(cached) / rate_of(usual); }
 };
 
+std::optional<CacheTest> cache_test(Inquiry const& inquiry, Direction direction) {
+  CacheTest const test{direction, pages_experiment(inquiry, direction, "small", false),
+                       copy_experiment(inquiry, direction, Method::driver)};
+  if (test.cached == nullptr || test.usual == nullptr) return std::nullopt;
+  return test;
+}
+
+/// Downloads often show it more clearly. But the other direction speaks only if the two suffer alike.
 std::optional<CacheTest> most_telling_cache_test(Inquiry const& inquiry) {
   // Without a PCIe link to hold it back, a cached copy is always the faster.
   if (inquiry.evidence.model.attachment != Attachment::pcie) return std::nullopt;
-  std::optional<CacheTest> best;
-  for (auto const direction : {Direction::upload, Direction::download}) {
-    CacheTest const test{direction, pages_experiment(inquiry, direction, "small", false),
-                         copy_experiment(inquiry, direction, Method::driver)};
-    if (test.cached == nullptr || test.usual == nullptr) continue;
-    if (!best || test.gain() > best->gain()) best = test;
-  }
-  return best;
+  auto const own = cache_test(inquiry, inquiry.direction);
+  auto const other =
+      cache_test(inquiry, inquiry.direction == Direction::upload ? Direction::download : Direction::upload);
+  if (!other || (own && own->gain() >= other->gain())) return own;
+  bool const both_are_low = rate_of(other->usual) < inquiry.least_healthy_rate();
+  bool const both_gain = own && own->gain() > std::sqrt(threshold::experiment_gain);
+  return both_are_low || both_gain ? other : own;
 }
 
 std::uint64_t threads_of(Result const* copy) { return axis_or<std::uint64_t>(*copy, "threads", 1); }
@@ -84,10 +92,12 @@ Answer host_memory(Inquiry const& inquiry) {
 
   auto const cache = most_telling_cache_test(inquiry);
   if (cache && is_faster(cache->cached, cache->usual)) {
-    return blame_host_memory(
+    auto answer = blame_host_memory(
         inquiry, fmt::format("{}s that stay in the CPU's cache reach {} GB/s, against {} with "
                              "the host's memory; {}",
                              name_of(cache->direction), figure_of(cache->cached), figure_of(cache->usual), by_cpus));
+    answer.rate_without = rate_of(cache->cached);
+    return answer;
   }
   if (!inquiry.ceiling) return not_examined(by_cpus + ", and there is no link to hold that against");
   if (traffic >= inquiry.ceiling->gb_per_s) {
@@ -97,10 +107,14 @@ Answer host_memory(Inquiry const& inquiry) {
   }
   // More threads would give more, if the CPUs were the limit.
   auto const scaling = rate_of(many) / rate_of(one) / static_cast<double>(threads_of(many));
-  if (scaling < threshold::poor_scaling && traffic < inquiry.ceiling->gb_per_s * inquiry.ceiling->limits.warn) {
-    return blame_host_memory(inquiry, fmt::format("{}, which is less than the link needs", by_cpus));
+  if (scaling >= threshold::poor_scaling || traffic >= inquiry.least_healthy_rate()) {
+    return not_examined(fmt::format("{}, and it takes more CPUs to find the memory's limit", by_cpus));
   }
-  return not_examined(fmt::format("{}, and it takes more CPUs to find the memory's limit", by_cpus));
+  auto const* const copy = copy_experiment(inquiry, inquiry.direction, Method::driver);
+  auto const by_link = copy != nullptr ? rate_of(copy) : inquiry.rate();
+  if (by_link >= inquiry.least_healthy_rate()) return not_examined(by_cpus + ", and copies had recovered by then");
+  if (traffic > threshold::memory_to_spare * by_link) return ruled_out(by_cpus + ", far more than the link takes");
+  return blame_host_memory(inquiry, fmt::format("{}, which is less than the link needs", by_cpus));
 }
 
 Answer copy_engine(Inquiry const& inquiry) {
@@ -114,7 +128,8 @@ Answer copy_engine(Inquiry const& inquiry) {
   if (!is_faster(kernel, engine)) return no_gain(kernel, engine, evidence);
   return {Standing::shown, evidence,
           "The link can carry more than the engine gets from this host. Copy by a kernel where it matters "
-          "(ferry run --method driver,kernel --memory pinned compares them)."};
+          "(ferry run --method driver,kernel --memory pinned compares them).",
+          rate_of(kernel)};
 }
 
 Answer small_pages(Inquiry const& inquiry) {
@@ -129,7 +144,8 @@ Answer small_pages(Inquiry const& inquiry) {
   if (pinned != nullptr && !is_faster(huge, pinned))
     return ruled_out(evidence + ", but pinned memory is as fast as huge");
   return {Standing::shown, evidence,
-          "Translating addresses holds the link back. Boot with iommu=pt, or register memory that has huge pages."};
+          "Translating addresses holds the link back. Boot with iommu=pt, or register memory that has huge pages.",
+          rate_of(huge)};
 }
 
 Answer far_numa(Inquiry const& inquiry) {
@@ -146,7 +162,7 @@ Answer far_numa(Inquiry const& inquiry) {
                                     by_node.size(), node, figure_of(best), figure_of(usual));
   if (!is_faster(best, usual)) return no_gain(best, usual, evidence);
   return {Standing::shown, evidence,
-          fmt::format("Bind programs to that node: numactl --cpunodebind {0} --membind {0}.", node)};
+          fmt::format("Bind programs to that node: numactl --cpunodebind {0} --membind {0}.", node), rate_of(best)};
 }
 
 Answer unsteady(Inquiry const& inquiry) {

@@ -70,6 +70,15 @@ unsigned effect_in(Finding const& finding) {
 
 bool is_shown(Suspect const& suspect) { return suspect.standing == Standing::shown; }
 
+/// An effect may be real, and still not be why the figure is low.
+void weigh_against_loss(Inquiry const& inquiry, Answer& answer) {
+  if (answer.standing != Standing::shown || !answer.rate_without) return;
+  auto const loss = inquiry.least_healthy_rate() - inquiry.rate();
+  if (loss <= 0 || *answer.rate_without - inquiry.rate() >= threshold::explained_share * loss) return;
+  answer.standing = Standing::guessed;
+  answer.evidence += ", which explains little of the loss";
+}
+
 std::vector<Suspect> try_causes(Inquiry const& inquiry, unsigned effects) {
   std::vector<Suspect> suspects;
   for (auto const& test : tests) {
@@ -77,6 +86,7 @@ std::vector<Suspect> try_causes(Inquiry const& inquiry, unsigned effects) {
     auto const found = std::ranges::find_if(suspects, is_shown);
     Answer answer = not_examined("the run made no experiments, as `ferry doctor` does");
     if (test.by == By::reading || inquiry.evidence.investigation != nullptr) answer = test.ask(inquiry);
+    weigh_against_loss(inquiry, answer);
     if (test.by == By::comparing && found != suspects.end() && answer.standing != Standing::ruled_out) {
       answer = not_examined(fmt::format("{} hides it", name_of(found->cause)));
     }
@@ -104,9 +114,13 @@ std::string advice_from(std::vector<Suspect> const& suspects, unsigned effects, 
 
 }  // namespace
 
-Direction slower_direction(Results const& measured) {
+Direction direction_in_question(Results const& measured, Expectations const& expected) {
   auto const* const upload = check::best_large_copy(measured, Direction::upload);
   auto const* const download = check::best_large_copy(measured, Direction::download);
+  bool const upload_misses = upload != nullptr && upload->gb_per_s() < expected.min_upload;
+  bool const download_misses = download != nullptr && download->gb_per_s() < expected.min_download;
+  if (upload_misses != download_misses) return upload_misses ? Direction::upload : Direction::download;
+
   bool const download_is_slower =
       download != nullptr && (upload == nullptr || download->gb_per_s() < upload->gb_per_s());
   return download_is_slower ? Direction::download : Direction::upload;
@@ -126,7 +140,8 @@ std::vector<Suspect> explain(check::Evidence const& evidence, std::optional<Link
   // The run saw an outlier, or a figure that passes and could be better.
   if (effects == 0 && investigated) effects = on_link | on_memory;
 
-  Inquiry const inquiry{evidence, symptoms, link, ceiling_for(evidence, link), slower_direction(evidence.measured)};
+  Inquiry const inquiry{evidence, symptoms, link, ceiling_for(evidence, link),
+                        direction_in_question(evidence.measured, evidence.expected)};
   auto suspects = try_causes(inquiry, effects);
   for (auto& finding : findings) {
     if (!asks_why(finding)) continue;

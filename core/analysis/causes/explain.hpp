@@ -9,7 +9,8 @@ namespace ferry::cause {
 /// Whether it is a reason to look for causes.
 bool asks_why(Finding const& finding);
 
-Direction slower_direction(Results const& measured);
+/// The one that misses its minimum, or else the slower.
+Direction direction_in_question(Results const& measured, Expectations const& expected);
 
 /// Tries each cause that could lie behind one run's findings on a device, and puts what it learns in their advice.
 /// Empty if there is nothing to explain, or no evidence at all.

@@ -16,12 +16,19 @@ struct Inquiry {
   Symptoms symptoms;
   std::optional<LinkSpeed> link;
   std::optional<check::Ceiling> ceiling;
-  Direction direction;  ///< the slower one
+  Direction direction;  ///< the one in question
 
   [[nodiscard]] HardwareReadings const& hardware() const { return evidence.device.hardware; }
   [[nodiscard]] bool in_virtual_machine() const {
     return evidence.device.link && evidence.device.link->virtual_machine.value_or(false);
   }
+  /// The figure in question, in GB/s.
+  [[nodiscard]] double rate() const {
+    auto const* const copy = check::best_large_copy(evidence.measured, direction);
+    return copy != nullptr ? check::rate_of(copy) : 0;
+  }
+  /// Below this, in GB/s, a copy warns. It is 0 where there is no ceiling.
+  [[nodiscard]] double least_healthy_rate() const { return ceiling ? ceiling->gb_per_s * ceiling->limits.warn : 0; }
 };
 
 /// A Suspect without its cause.
@@ -29,6 +36,7 @@ struct Answer {
   Standing standing;
   std::string evidence;
   std::string advice{};
+  std::optional<double> rate_without{};  ///< in GB/s: what copies would reach without a cause that is shown
 };
 
 inline Answer ruled_out(std::string evidence) { return {Standing::ruled_out, std::move(evidence)}; }

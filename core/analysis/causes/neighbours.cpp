@@ -24,7 +24,7 @@ Answer link_traffic(Inquiry const& inquiry) {
   }
   return {Standing::shown,
           fmt::format("other processes moved {} GB/s over the link while Ferry was idle", format_figure(*traffic)),
-          stop_them};
+          stop_them, inquiry.rate() + *traffic};
 }
 
 /// A GPU counts as busy under copies too, so the wait of a kernel is what tells.
@@ -64,15 +64,17 @@ Answer starved_cpu(Inquiry const& inquiry) {
   auto evidence = fmt::format("a thread that never sleeps gets {} of a CPU", format_percent(*share));
   if (*share >= threshold::starved) return ruled_out(evidence);
 
+  std::optional<double> best;
   auto const* const copy = copy_experiment(inquiry, inquiry.direction, Method::driver);
   if (copy != nullptr && copy->time && copy->time->min.count() > 0 && copy->time->mean.count() > 0) {
     auto const bytes = static_cast<double>(copy->bytes.value_or(0));
-    evidence +=
-        fmt::format(", and {}s average {} GB/s where the best reaches {}", name_of(inquiry.direction),
-                    format_figure(bytes / copy->time->mean.count()), format_figure(bytes / copy->time->min.count()));
+    best = bytes / copy->time->min.count();
+    evidence += fmt::format(", and {}s average {} GB/s where the best reaches {}", name_of(inquiry.direction),
+                            format_figure(bytes / copy->time->mean.count()), format_figure(*best));
   }
   return {Standing::shown, evidence,
-          "Give the process a CPU of its own: see taskset -p, its cgroup's cpu.max, and the scheduler's binding."};
+          "Give the process a CPU of its own: see taskset -p, its cgroup's cpu.max, and the scheduler's binding.",
+          best};
 }
 
 }  // namespace ferry::cause

@@ -40,9 +40,12 @@ Answer narrow_link(Inquiry const& inquiry) {
   if (!inquiry.link || !read) return not_examined("there is no reading of a PCIe link");
   auto const ceiling = ceiling_of(*inquiry.link).value_or(0);
   auto const speed = describe(*inquiry.link);
-  if (!inquiry.symptoms.below_ceiling && ceiling < ceiling_of(read->max).value_or(0)) {
-    return {Standing::shown, fmt::format("the link runs at {}, where the device can do {}", speed, describe(read->max)),
-            "See the finding about the link."};
+  if (ceiling < ceiling_of(read->max).value_or(0)) {
+    Answer answer{Standing::shown,
+                  fmt::format("the link runs at {}, where the device can do {}", speed, describe(read->max)),
+                  "See the finding about the link."};
+    if (!inquiry.symptoms.below_ceiling) return answer;
+    return {Standing::guessed, answer.evidence + ", but copies are slow even for that", answer.advice};
   }
   // Half the lanes, or the generation before, carry half as much.
   auto const rate = check::best_link_rate(inquiry.evidence.measured);

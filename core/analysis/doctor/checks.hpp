@@ -86,6 +86,8 @@ void trust(Evidence const& evidence, Assessment& assessment);
 void errors(HardwareReadings const& hardware, Assessment& assessment);
 /// Whether the link corrected more errors under load than a healthy one does.
 bool has_many_link_errors(HardwareReadings const& hardware);
+/// Whether one of its samples took far longer than the rest.
+bool has_stalled(Result const& result);
 void endurance(BurnIn const& burn_in, Assessment& assessment);
 /// What a far NUMA node, pageable memory and small sizes cost.
 void habits(Evidence const& evidence, Assessment& assessment);

@@ -14,6 +14,7 @@ namespace {
 JudgedDevice outline_of(KnownDevice const& known, std::string const& host) {
   JudgedDevice device{host, known.id, known.name, known.link, known.readings};
   device.ceiling_gb_per_s = known.ceiling_gb_per_s;
+  device.burn_in = known.burn_in;
   device.checks.reserve(names<HealthCheck>.size());
   for (std::size_t i = 0; i < names<HealthCheck>.size(); ++i) {
     auto const check = static_cast<HealthCheck>(i);
@@ -70,7 +71,10 @@ std::vector<JudgedHost> judge_hosts(std::map<std::string, Machine const*> const&
   std::map<std::string, JudgedHost> hosts;
   for (auto const& [name, machine] : machines) {
     auto const listed = roll.addresses.find(machine);
-    hosts[name] = {name, listed != roll.addresses.end() ? listed->second : machine->host};
+    // A scheduler must not be handed the name of a file that names no host.
+    bool const nameless = expected.signs_off() && machine->host == machine->source;
+    auto const own_address = nameless ? std::string() : machine->host;
+    hosts[name] = {name, listed != roll.addresses.end() ? listed->second : own_address};
   }
   for (auto const& name : roll.absent) hosts.try_emplace(name, JudgedHost{name, name});
   auto const raise = [&](std::string const& name, Verdict verdict) {
@@ -99,7 +103,7 @@ Diagnosis conclude(std::map<std::string, Machine const*> const& machines, Expect
   auto const roll = call_roll(machines, expected);
   Diagnosis diagnosis{.findings = device_counts(machines, expected), .notes = roll.notes};
   std::ranges::copy(roll.findings, std::back_inserter(diagnosis.findings));
-  std::ranges::move(unlike_peers(machines), std::back_inserter(diagnosis.findings));
+  std::ranges::move(unlike_peers(machines, expected), std::back_inserter(diagnosis.findings));
   std::vector<Member> members;
   for (auto const& [name, machine] : machines) {
     append_once(machine->findings, name, "", diagnosis.findings);

@@ -110,8 +110,9 @@ Findings device_counts(std::map<std::string, Machine const*> const& machines, Ex
   for (auto const& [name, machine] : machines) {
     auto const first = findings.size();
     check_unseen(*machine, findings);
-    check_runs_agree(*machine, expected, findings);
-    check_count(*machine, usual[gpu_name(*machine)], expected, findings);
+    Expectations const own{.devices = expected.devices ? expected.devices : machine->required_devices};
+    check_runs_agree(*machine, own, findings);
+    check_count(*machine, usual[gpu_name(*machine)], own, findings);
     for (auto& finding : std::span(findings).subspan(first)) finding.host = name;
   }
   return findings;

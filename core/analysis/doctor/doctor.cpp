@@ -78,6 +78,14 @@ void note_count(std::set<check::KnownDevice*> const& gpus) {
   }
 }
 
+/// What the user says now takes the place of what the run was told.
+Expectations expected_of(Context const& context, Expectations const& stated) {
+  auto const& required = context.required;
+  return {.link = stated.link ? stated.link : required.link,
+          .min_upload = stated.min_upload ? stated.min_upload : required.min_upload,
+          .min_download = stated.min_download ? stated.min_download : required.min_download};
+}
+
 /// Which of a report's devices the user means.
 struct Listing {
   std::string const& source;
@@ -133,6 +141,7 @@ check::Machine& Doctor::State::add_host(Report const& report, std::string const&
   auto& machine = machines.find(host, devices, whole, listing.source);
   machine.origins.push_back({listing.source, context.job, context.date});
   add_unseen(context.unseen_gpus, machine);
+  machine.required_devices = std::max(machine.required_devices, context.required.devices);
   if (listed == 0 && check::checkup_ended(report) && !is_a_share(context)) machine.blind_runs.insert(listing.source);
 
   std::set<check::KnownDevice*> gpus;
@@ -174,7 +183,7 @@ void Doctor::add(Report const& report, std::string const& source) {
   }
 
   auto const& sightings = listing.sightings;
-  check::examine(report, sightings, state.expected);
+  check::examine(report, sightings, expected_of(context, state.expected));
   bool const has_failure = std::ranges::any_of(sightings, [](check::Sighting const& each) {
     return each.known->assessment.outcome(HealthCheck::data) == CheckOutcome::violated;
   });

@@ -61,25 +61,36 @@ void report_stalls(Stalls const& stalls, Assessment& assessment) {
        .cost = 1});
 }
 
-/// Up to twelve stretches of about one length, without the periods that a stall has touched.
-Spans stretches_of(Spans const& spans) {
-  constexpr double most_stretches = 12;
+/// Joins spans, in the order given, into stretches of about `length`. What is left over is dropped.
+Spans join_spans(Spans const& spans, Seconds length) {
   Spans stretches;
-  if (spans.empty()) return stretches;
-  auto const length = std::max(threshold::shortest_stretch, spans.back().end / most_stretches);
-  auto const limit = stall_limit(spans);
   Seconds time{};
+  Seconds end{};
   double amount = 0;
   for (auto const& span : spans) {
-    if (span.progress.longest_round > limit) continue;
     time += span.end - span.start;
+    end = std::max(end, span.end);
     amount += span.progress.amount;
     // Rounding must not cost the last one.
     if (time < 0.95 * length) continue;
-    stretches.push_back({span.end - time, span.end, {.amount = amount}});
+    stretches.push_back({end - time, end, {.amount = amount}});
     time = {};
     amount = 0;
   }
+  return stretches;
+}
+
+/// About twelve stretches of one length, without the periods that a stall has touched. The last ends with the run.
+Spans stretches_of(Spans spans) {
+  constexpr double most_stretches = 12;
+  if (spans.empty()) return {};
+  auto const length = std::max(threshold::shortest_stretch, spans.back().end / most_stretches);
+  auto const limit = stall_limit(spans);
+  std::erase_if(spans, [&](LoadSpan const& span) { return span.progress.longest_round > limit; });
+  auto stretches = join_spans(spans, length);
+  std::ranges::reverse(spans);
+  if (auto const from_the_end = join_spans(spans, length); !from_the_end.empty())
+    stretches.push_back(from_the_end.front());
   return stretches;
 }
 
@@ -120,6 +131,16 @@ void check_throttling(BurnIn const& burn_in, Assessment& assessment) {
   }
 }
 
+void check_each_load_ran(BurnIn const& burn_in, Assessment& assessment) {
+  for (auto const load : {Load::link, Load::memory, Load::arithmetic}) {
+    auto const has_rounds = [](LoadSpan const& span) { return span.progress.rounds != 0; };
+    if (burn_in.skipped.contains(load) || std::ranges::any_of(spans_of(burn_in, load), has_rounds)) continue;
+    assessment.advise(not_judged(FindingCode::not_measured,
+                                 fmt::format("The burn-in's {} load ended no round.", name_of(load)),
+                                 "Run it for longer."));
+  }
+}
+
 void check_ending(BurnIn const& burn_in, Assessment& assessment) {
   auto const elapsed = format_duration(elapsed_in(burn_in));
   for (auto const& [load, reason] : burn_in.skipped) {
@@ -140,6 +161,8 @@ void check_ending(BurnIn const& burn_in, Assessment& assessment) {
         FindingCode::cut_short,
         fmt::format("The burn-in has covered {} of {}, with no wrong byte.", elapsed, format_duration(burn_in.planned)),
         "Only a whole one can pass."));
+  } else {
+    check_each_load_ran(burn_in, assessment);
   }
 }
 

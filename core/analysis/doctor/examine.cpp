@@ -7,6 +7,7 @@
 #include "analysis/causes/explain.hpp"
 #include "analysis/doctor/checks.hpp"
 #include "base/quantity.hpp"
+#include "results/burn_in.hpp"
 #include "results/describe.hpp"
 #include "results/link.hpp"
 
@@ -127,6 +128,15 @@ Configuration configuration_of(DeviceInfo const& device) {
   return {device.backend, device.driver, device.hardware.vbios, memory, device.hardware.active_nvlinks};
 }
 
+void keep_outline(BurnIn const& burn_in, KnownDevice& known) {
+  JudgedDevice::BurnInOutline outline{.planned = burn_in.planned, .elapsed = elapsed_in(burn_in)};
+  for (auto const& period : burn_in.periods) {
+    auto const reading = period.sensors.find(Sensor::temperature);
+    if (reading != period.sensors.end()) outline.hottest_celsius = std::max(outline.hottest_celsius, {reading->second});
+  }
+  if (!known.burn_in || known.burn_in->elapsed < outline.elapsed) known.burn_in = outline;
+}
+
 void find_causes(Examined const& device) {
   auto& known = *device.known;
   auto suspects =
@@ -157,7 +167,10 @@ void examine(Report const& report, std::vector<Sighting> const& sightings, Expec
     known->cut_short |= !whole_run;
     if (report.context.imported_from.empty()) known->configuration = configuration_of(pooled.facts);
     check_data(pooled.results, whole_run, known->assessment);
-    for (auto const* burn_in : pooled.burn_ins) endurance(*burn_in, known->assessment);
+    for (auto const* burn_in : pooled.burn_ins) {
+      endurance(*burn_in, known->assessment);
+      keep_outline(*burn_in, *known);
+    }
     Evidence const evidence{pooled.facts,
                             model_of(pooled.facts),
                             with_rates(pooled.results),

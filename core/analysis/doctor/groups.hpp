@@ -16,8 +16,9 @@ struct Member {
 /// A finding or nothing for each member. It also sets each one's outcome, and marks the readings that are slow.
 std::vector<std::optional<Finding>> outliers(std::vector<Member> const& members);
 Findings device_counts(std::map<std::string, Machine const*> const& machines, Expectations const& expected);
-/// Machines whose driver, VBIOS, memory size or links differ from those of most with the same model.
-Findings unlike_peers(std::map<std::string, Machine const*> const& machines);
+/// Machines whose driver, VBIOS, memory size, links or burn-in differ from those of most with the same model. In a
+/// sign-off, also those with another model.
+Findings unlike_peers(std::map<std::string, Machine const*> const& machines, Expectations const& expected);
 
 struct RollCall {
   Findings findings;  ///< on hosts that never answered, and on files of an earlier job

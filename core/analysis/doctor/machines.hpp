@@ -48,6 +48,7 @@ struct KnownDevice {
   std::optional<double> ceiling_gb_per_s{};
   std::optional<Configuration> configuration{};  ///< only from Ferry's own results, which spell it alike
   std::vector<Suspect> suspects{};
+  std::optional<JudgedDevice::BurnInOutline> burn_in{};
   std::map<Figure, JudgedDevice::Reading> readings{};
   std::vector<Sample> samples{};
   Assessment assessment{};
@@ -67,8 +68,9 @@ class Machine {
   std::deque<KnownDevice> devices;
   Findings findings;  ///< about no one device
   std::vector<BusGpu> unseen;
-  bool cut_short = false;            ///< a run of it failed, or ended early
-  std::set<std::string> blind_runs;  ///< the sources of those that saw no GPU
+  std::optional<std::uint64_t> required_devices;  ///< the most that a run of it was told to expect
+  bool cut_short = false;                         ///< a run of it failed, or ended early
+  std::set<std::string> blind_runs;               ///< the sources of those that saw no GPU
 
  private:
   [[nodiscard]] KnownDevice* find(DeviceInfo const& device, std::size_t run);

@@ -37,9 +37,16 @@ void check_failures(Report const& report, Assessments const& assessments) {
 /// Other tools switch peer access off on purpose, so only Ferry's own results tell.
 void check_detours(Report const& report, Assessments const& assessments) {
   std::map<std::string_view, std::set<std::string_view>> detours;
+  std::set<std::string_view> linked;
   for (auto const* copy : between_peers(report, Status::ok)) {
-    if (!copy->imported && goes_through_host(*copy)) detours[copy->device].insert(copy->peer);
+    if (copy->imported) continue;
+    if (goes_through_host(*copy)) {
+      detours[copy->device].insert(copy->peer);
+    } else {
+      linked.insert({copy->device, copy->peer});
+    }
   }
+  auto const is_cut_off = [&](std::string_view id) { return !linked.empty() && !linked.contains(id); };
   if (detours.empty()) return;
   DeviceIndex const devices(report);
   auto const has_fabric = [&](std::string_view id) {
@@ -51,11 +58,12 @@ void check_detours(Report const& report, Assessments const& assessments) {
     Finding finding{FindingCode::peer_through_host, Severity::info,
                     fmt::format("Its copies to {} go through the host.", fmt::join(peers, ", ")),
                     "Many boards and consumer GPUs have no peer access; nvidia-smi topo -p2p r says why."};
-    if (!has_fabric(device) || std::ranges::none_of(peers, has_fabric)) {
+    bool const others_fault = !is_cut_off(device) && std::ranges::all_of(peers, is_cut_off);
+    if (!has_fabric(device) || std::ranges::none_of(peers, has_fabric) || others_fault) {
       assessments.at(device)->advise(finding);
       continue;
     }
-    finding.severity = Severity::warn;
+    finding.severity = is_cut_off(device) ? Severity::fail : Severity::warn;
     finding.advice = "Its model has NVLink to every other: see nvidia-smi nvlink -s, and the fabric manager's log.";
     assessments.at(device)->report(HealthCheck::peer_links, finding);
   }

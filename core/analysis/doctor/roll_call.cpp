@@ -15,20 +15,17 @@ namespace {
 
 using NamedMachines = std::map<std::string, Machine const*>;
 
-bool signs_off(Expectations const& expected) { return expected.hosts || !expected.host_names.empty(); }
-
 /// The latest results of one folder. Several jobs may be judged together, each from its own.
 struct Latest {
   Origin const* of_job = nullptr;
   std::optional<trend::Moment> job_started{};
-  Origin const* of_all = nullptr;
 };
 
 class Ages {
  public:
   explicit Ages(NamedMachines const& machines) {
     each_origin(machines, [&](Origin const& origin, Latest& latest) {
-      if (latest.of_all == nullptr || date_of(origin) > date_of(*latest.of_all)) latest.of_all = &origin;
+      newest_ = std::max(newest_, date_of(origin));
       if (origin.job.empty()) return;
       auto const rank = [&](Origin const& each) { return std::pair(date_of(each), each.job); };
       if (latest.of_job == nullptr || rank(origin) > rank(*latest.of_job)) latest.of_job = &origin;
@@ -48,11 +45,10 @@ class Ages {
     return date && date < latest.job_started;
   }
 
-  /// Where no job is named, only the dates tell.
+  /// Behind the newest of all. A job's name may be used again, and a folder may be an old one.
   [[nodiscard]] Seconds lag_of(Origin const& origin) {
     auto const date = date_of(origin);
-    auto const newest = date_of(*folders_[folder_of(origin)].of_all);
-    return date && newest && origin.job.empty() ? Seconds(*newest - *date) : Seconds{};
+    return date && newest_ ? Seconds(*newest_ - *date) : Seconds{};
   }
 
  private:
@@ -74,6 +70,7 @@ class Ages {
   }
 
   std::map<std::string, Latest> folders_;
+  std::optional<trend::Moment> newest_;
   std::map<std::string, std::optional<trend::Moment>> dates_;
 };
 
@@ -156,9 +153,21 @@ void check_names(NamedMachines const& machines, std::set<Machine const*> const& 
     if (!roll.addresses.contains(machine)) {
       roll.notes.push_back(fmt::format("{} answered, and is not among the expected hosts.", name));
     } else if (!present.contains(machine)) {
-      roll.findings.push_back(missing(name, "It never answered."));
+      roll.findings.push_back(missing(name, "It has no result of the latest job."));
     }
   }
+}
+
+/// One machine may have answered under two names, which its GPUs give away.
+std::size_t count_distinct(std::set<Machine const*> const& machines) {
+  std::set<std::set<std::string_view>> seen;
+  return static_cast<std::size_t>(std::ranges::count_if(machines, [&](Machine const* machine) {
+    std::set<std::string_view> uuids;
+    for (auto const& device : machine->devices) {
+      if (device.counts && !device.uuid.empty()) uuids.insert(device.uuid);
+    }
+    return uuids.empty() || seen.insert(uuids).second;
+  }));
 }
 
 std::string newest_date(NamedMachines const& machines) {
@@ -176,16 +185,16 @@ RollCall call_roll(NamedMachines const& machines, Expectations const& expected) 
   Ages ages(machines);
   std::set<Machine const*> present;
   for (auto const& [name, machine] : machines) {
-    if (check_age(name, *machine, ages, signs_off(expected), roll.findings)) present.insert(machine);
+    if (check_age(name, *machine, ages, expected.signs_off(), roll.findings)) present.insert(machine);
   }
   // A job that never started leaves a folder in which nothing looks older than the rest.
-  if (auto const newest = newest_date(machines); signs_off(expected) && !newest.empty()) {
+  if (auto const newest = newest_date(machines); expected.signs_off() && !newest.empty()) {
     roll.notes.push_back(fmt::format("The newest result is from {}.", newest));
   }
   if (!expected.host_names.empty()) check_names(machines, present, expected.host_names, roll);
-  if (present.size() < expected.hosts.value_or(0)) {
-    auto& finding = roll.findings.emplace_back(missing(
-        "", fmt::format("Only {} of the {} expected hosts answered.", present.size(), expected.hosts.value_or(0))));
+  if (auto const answered = count_distinct(present); answered < expected.hosts.value_or(0)) {
+    auto& finding = roll.findings.emplace_back(
+        missing("", fmt::format("Only {} of the {} expected hosts answered.", answered, expected.hosts.value_or(0))));
     finding.advice = "Give --expect-hosts a host file, and it names the others.";
   }
   return roll;

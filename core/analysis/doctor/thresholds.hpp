@@ -62,11 +62,13 @@ inline constexpr double lowered = 0.88;       ///< of the ceiling: on a busy hos
 inline constexpr double busy_cpus = 1.5;      ///< a host is busy from so many on
 inline constexpr double link_traffic = 0.03;  ///< of the ceiling
 inline constexpr Nanoseconds waiting_launch = std::chrono::microseconds(200);
-inline constexpr double experiment_gain = 1.08;  ///< less may be chance
-inline constexpr double poor_scaling = 0.70;     ///< of one thread's rate, for each thread
-inline constexpr double unsteady = 0.80;         ///< the slowest repetition, of the fastest
+inline constexpr double explained_share = 1.0 / 3;  ///< of the way to a healthy rate, that a cause must account for
+inline constexpr double memory_to_spare = 1.5;      ///< times the link's rate, that the CPUs get from the memory
+inline constexpr double experiment_gain = 1.08;     ///< less may be chance
+inline constexpr double poor_scaling = 0.70;        ///< of one thread's rate, for each thread
+inline constexpr double unsteady = 0.80;            ///< the slowest repetition, of the fastest
 
-inline constexpr Seconds stale{12 * 3600};  ///< before the newest result, where no job is named
+inline constexpr Seconds stale{12 * 3600};  ///< before the newest result
 
 inline constexpr double pageable = 0.80;
 inline constexpr double noisy = 0.05;       ///< half the interval's width

@@ -42,9 +42,8 @@ void check_conditions(DeviceInfo const& device, Assessment& assessment) {
 
 void check_stalls(Results const& results, Assessment& assessment) {
   for (auto const* result : results) {
-    if (!result->time) continue;
-    auto const& time = *result->time;
-    if (time.max < 2 * threshold::stall || time.max < threshold::stall_to_usual * time.p50) continue;
+    if (!has_stalled(*result)) continue;
+    auto const time = result->time.value_or(Times{});
     return assessment.report(HealthCheck::steadiness,
                              {FindingCode::stall, Severity::warn,
                               fmt::format("One sample of {} took {}, where most take {}.", describe(*result),
@@ -62,6 +61,11 @@ void check_cpu(Investigation const& investigation, Assessment& assessment) {
 }
 
 }  // namespace
+
+bool has_stalled(Result const& result) {
+  auto const time = result.time.value_or(Times{});
+  return time.max >= 2 * threshold::stall && time.max >= threshold::stall_to_usual * time.p50;
+}
 
 void trust(Evidence const& evidence, Assessment& assessment) {
   check_noise(evidence.measured, assessment);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "results/link.hpp"
 #include "results/names.hpp"
 #include "results/readers/evidence_json.hpp"
 #include "results/readers/formats.hpp"
@@ -13,6 +14,17 @@ namespace {
 
 LinkSpeed read_speed(Node const& node, std::string const& prefix) {
   return {node[prefix + "generation"].count().value_or(0), node[prefix + "width"].count().value_or(0)};
+}
+
+Requirements read_requirements(Node const& node) {
+  Requirements required{.min_upload = node["min_upload_gb_per_s"].figure(),
+                        .min_download = node["min_download_gb_per_s"].figure(),
+                        .devices = node["devices"].count()};
+  auto const link = read_speed(node, "link_");
+  if (link == LinkSpeed{}) return required;
+  if (!ceiling_of(link)) node.refuse("it names no PCIe link");
+  required.link = link;
+  return required;
 }
 
 Link read_link(Node const& node) {
@@ -61,7 +73,8 @@ Context read_context(Node const& node) {
                   .imported_from = node["imported_from"].text(),
                   .named_devices = node["named_devices"].texts(),
                   .notes = node["notes"].texts(),
-                  .job = node["job"].text()};
+                  .job = node["job"].text(),
+                  .required = read_requirements(node["required"])};
   node["unseen_gpus"].each_item([&](Node const& gpu) {
     context.unseen_gpus.push_back({gpu["pci"].text(), gpu["vendor"].text()});
   });

@@ -108,6 +108,12 @@ struct JudgedDevice {
     bool slow = false;       ///< well below the usual for its model
   };
 
+  struct BurnInOutline {
+    Seconds planned{};
+    Seconds elapsed{};
+    std::optional<double> hottest_celsius{};
+  };
+
   std::string host{};
   std::string id{};
   std::string name{};
@@ -117,6 +123,7 @@ struct JudgedDevice {
   std::vector<Checked> checks{};             ///< all of them, in the enum's order
   std::optional<double> ceiling_gb_per_s{};  ///< of that link, less the packets' headers where their size is known
   std::vector<Suspect> suspects{};           ///< only where a figure is low; those that are shown come first
+  std::optional<BurnInOutline> burn_in{};    ///< of several, the longest
 };
 
 struct JudgedHost {

@@ -20,6 +20,9 @@ struct Expectations {
   std::optional<std::uint64_t> hosts{};    ///< how many should have answered
   std::vector<std::string> host_names{};   ///< or which
   bool warnings_fail = false;              ///< a host with a warning is a bad one
+
+  /// Whether it says which hosts must answer.
+  [[nodiscard]] bool signs_off() const { return hosts || !host_names.empty(); }
 };
 
 /// Judges reports one at a time, and keeps little of each, so that a fleet's needn't all be in memory.

@@ -110,6 +110,16 @@ struct Trouble {
   bool operator==(Trouble const&) const = default;
 };
 
+/// What the doctor was told to expect of the machine. It holds when the file is judged again.
+struct Requirements {
+  std::optional<LinkSpeed> link{};
+  std::optional<double> min_upload{};  ///< in GB/s
+  std::optional<double> min_download{};
+  std::optional<std::uint64_t> devices{};
+
+  bool operator==(Requirements const&) const = default;
+};
+
 struct Context {
   std::string ferry_version{};
   std::string date{};
@@ -126,6 +136,7 @@ struct Context {
   std::vector<std::string> notes{};
   std::map<std::string, std::string> labels{};  ///< the user's, from `--label`
   std::string job{};                            ///< the same in all the files of one run of `ferry-fleet`
+  Requirements required{};
 
   bool operator==(Context const&) const = default;
 };
