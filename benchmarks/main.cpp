@@ -42,6 +42,8 @@ int main(int argc, char** argv) {
                           subject("texture", "texture copies beside the driver's copy", texture),
                           subject("transfer", "ferry::Transfer beside the driver", transfer),
                           subject("sizes", "the same, at every size from 1 B to 1 GiB", transfer_sizes),
+                          subject("workloads", "Transfer on lists, files and new memory", workloads),
+                          subject("overlap", "asynchronous copies beside compute", overlap),
                           subject("pageable", "Transfer's side of benchmarks/pytorch.py", pageable_on_request),
                           subject("cost", "the cost model beside measurements", cost),
                           subject("offload", "the offload model beside compute:mixed", offload),

@@ -2,6 +2,7 @@
 """Usage: pytorch.py FERRY_BENCH [FLAG...]
 
 Alternates PyTorch's copies of 256 MiB of pageable memory with ferry::Transfer's, and prints a Markdown table.
+Where PyTorch makes and frees new memory, so does Transfer's side.
 """
 
 import itertools
@@ -23,7 +24,7 @@ def main() -> None:
     calls: dict[tuple[str, str], Callable[[], object]] = {
         ("upload", "`.to()`"): lambda: next(hosts).to("cuda"),
         ("upload", "`copy_`"): lambda: remote.copy_(next(hosts)),
-        ("download", "`.to()`"): lambda: remote.to("cpu"),
+        ("download into new memory", "`.to()`"): lambda: remote.to("cpu"),
         ("download", "`copy_`"): lambda: next(hosts).copy_(remote),
     }
     command = [sys.argv[1], "pageable", *sys.argv[2:]]

@@ -28,8 +28,12 @@ doc::Table texture(Setup const& setup);
 doc::Table transfer(Setup const& setup);
 /// The same at every size, for what Transfer may lose.
 doc::Table transfer_sizes(Setup const& setup);
-/// For each line of standard input, "upload" or "download", prints the nanoseconds of a Transfer of 256 MiB.
+/// For each line of standard input, such as "upload", prints the nanoseconds of such a Transfer of 256 MiB.
 doc::Table pageable_on_request(Setup const& setup);
+/// Transfer on data as programs have it, beside the nearest thing that is known to be fast. Operands choose the groups.
+doc::Table workloads(Setup const& setup);
+/// Asynchronous copies beside compute, and beside each other.
+doc::Table overlap(Setup const& setup);
 /// The cost model's error and what it takes to get.
 doc::Table cost(Setup const& setup);
 /// The offload model beside compute:mixed, end to end and on the host's CPU device.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ctime>
 #include <iostream>
+#include <map>
 #include <random>
 
 #include <fmt/format.h>
@@ -9,9 +10,11 @@
 
 #include "arena.hpp"
 #include "bare.hpp"
+#include "base/pages.hpp"
 #include "base/quantity.hpp"
 #include "results/statistics.hpp"
 #include "subjects.hpp"
+#include "tuned.hpp"
 
 namespace ferry::bench {
 namespace {
@@ -20,7 +23,7 @@ namespace {
 using Copy = std::function<void(View source, View target)>;
 
 /// Where the two ends of each copy come from.
-struct Way {
+struct Ends {
   Arena* source;
   Arena* target;
   std::uint64_t size;
@@ -32,7 +35,7 @@ class Rig {
  public:
   explicit Rig(Setup const& setup) : setup(setup) {}
 
-  Contender timed(Way const& way, Copy const& copy, Figures* cpu_times = nullptr) const {
+  Contender timed(Ends const& way, Copy const& copy, Figures* cpu_times = nullptr) const {
     return [=, this] {
       auto const calls = std::clamp<std::uint64_t>(64 * MiB / way.size, 1, 100);
       auto const start = std::clock();
@@ -46,12 +49,19 @@ class Rig {
     };
   }
 
-  Way crossing(bool upload, Arena& host, std::uint64_t size) {
-    return upload ? Way{&host, &remote, size} : Way{&remote, &host, size};
+  /// A new Transfer, as in a program that makes only such copies.
+  void tune_to(Ends const& way, Copy const& copy) {
+    transfer = Transfer(setup.device);
+    run_until_tuned(transfer, timed(way, copy));
   }
 
-  void add_row(std::string const& what, Way const& way, Copy const& driver, Copy const& ours,
+  Ends crossing(bool upload, Arena& host, std::uint64_t size) {
+    return upload ? Ends{&host, &remote, size} : Ends{&remote, &host, size};
+  }
+
+  void add_row(std::string const& what, Ends const& way, Copy const& driver, Copy const& ours,
                std::string const& other_name = {}, Contender const& other = {}) {
+    tune_to(way, ours);
     Figures driver_cpu;
     Figures our_cpu;
     std::vector contenders{timed(way, driver, &driver_cpu), timed(way, ours, &our_cpu)};
@@ -170,16 +180,25 @@ doc::Table transfer(Setup const& setup) {
 }
 
 doc::Table pageable_on_request(Setup const& setup) {
+  constexpr auto size = 256 * MiB;
   Rig rig(setup);
-  for (std::string line; std::getline(std::cin, line);) {
-    std::cout << rig.timed(rig.crossing(line == "upload", rig.pageable, 256 * MiB), rig.tuned)() << std::endl;
-  }
+  auto const download_into_new_memory = [&] {
+    auto const pages = map_pages(size);
+    rig.tuned(rig.remote.next(size), host_view(pages.get(), size));
+    rig.queue->finish();
+  };
+  std::map<std::string, Contender> const requests{
+      {"upload", rig.timed(rig.crossing(true, rig.pageable, size), rig.tuned)},
+      {"download", rig.timed(rig.crossing(false, rig.pageable, size), rig.tuned)},
+      {"download into new memory", [&] { return time_calls(1, download_into_new_memory); }}};
+  for (auto const& [name, contender] : requests) run_until_tuned(rig.transfer, contender);
+  for (std::string line; std::getline(std::cin, line);) std::cout << requests.at(line)() << std::endl;
   return {};
 }
 
 doc::Table transfer_sizes(Setup const& setup) {
   Rig rig(setup);
-  std::vector<std::pair<std::string, Way>> const ways{
+  std::vector<std::pair<std::string, Ends>> const ways{
       {"pageable upload", {&rig.pageable, &rig.remote, 0}},
       {"pageable download", {&rig.remote, &rig.pageable, 0}},
       {"pinned upload", {&rig.pinned, &rig.remote, 0}},
@@ -191,6 +210,7 @@ doc::Table transfer_sizes(Setup const& setup) {
     auto& row = table.rows.emplace_back(1, format_size(size));
     for (auto [name, way] : ways) {
       way.size = size;
+      rig.tune_to(way, rig.tuned);
       auto const times = alternate({rig.timed(way, rig.plain), rig.timed(way, rig.tuned)}, setup.rounds);
       Figures excess(setup.rounds);
       std::ranges::transform(times[1], times[0], excess.begin(), [](double ours, double driver) {

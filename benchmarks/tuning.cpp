@@ -1,4 +1,3 @@
-#include <deque>
 #include <map>
 
 #include <fmt/format.h>
@@ -8,14 +7,21 @@
 #include "paired.hpp"
 #include "results/names.hpp"
 #include "subjects.hpp"
-#include "transfer/engine.hpp"
+#include "transfer/ways.hpp"
 
 namespace ferry::bench {
 namespace {
 
-Tuning changed(Tuning tuning, std::string const& changes) {
+struct Variant {
+  Tuning tuning;
+  bool by_kernel = false;
+};
+
+Variant variant_of(Tuning tuning, std::string const& changes) {
   std::uint64_t threads = tuning.threads;
+  std::uint64_t kernel = 0;
   std::map<std::string, std::uint64_t*> const knobs{{"threads", &threads},
+                                                    {"kernel", &kernel},
                                                     {"lapping-threads", &tuning.lapping_threads},
                                                     {"ring", &tuning.ring_bytes},
                                                     {"share", &tuning.share_bytes},
@@ -36,7 +42,20 @@ Tuning changed(Tuning tuning, std::string const& changes) {
   }
   tuning.threads = static_cast<unsigned>(threads);
   tuning.staged_from = 0;
-  return tuning;
+  return {tuning, kernel != 0};
+}
+
+using AnyCopy = std::function<void(View source, View target)>;
+
+/// Staged in one way, with no self-tuning.
+AnyCopy staging_as(Variant const& variant, Setup const& setup, Queue& queue, std::atomic<unsigned>& running) {
+  auto const staging = std::make_shared<Staging>(setup.device, variant.tuning, running);
+  return [=, &queue](View source, View target) {
+    CopyList const list(source, target);
+    auto choice = choices_for(*staging, list, Overlap::no).front();
+    if (variant.by_kernel && staging->kernels_reach_host()) choice.way = Way::staged_by_kernel;
+    carry_out(*staging, queue, list, choice);
+  };
 }
 
 }  // namespace
@@ -50,25 +69,27 @@ doc::Table tuning(Setup const& setup) {
 
   doc::Table table{{{"GB/s"}}, {{"driver, pinned"}, {"driver, pageable"}, {"default"}}};
   for (auto const& changes : setup.operands) table.rows.push_back({changes});
-  std::deque<Transfer::Engine> engines;
+  std::atomic<unsigned> running = 0;
+  AnyCopy const by_driver = [&](View source, View target) { queue->copy(source, target); };
+  std::vector<AnyCopy> variants;
   for (auto const& row : std::span(table.rows).subspan(2)) {
-    engines.emplace_back(setup.device, changed(tuning_for(device, {}), row[0]));
+    variants.push_back(staging_as(variant_of(tuning_for(device, {}), row[0]), setup, *queue, running));
   }
 
   for (auto const size : {256 * MiB, 16 * MiB, 2 * MiB, 512 * KiB}) {
     for (bool const upload : {true, false}) {
-      auto const timed = [&](Arena& host, Transfer::Engine* engine) -> Contender {
-        return [&, engine, host = &host] {
+      auto const timed = [&](Arena& host, AnyCopy const& copy) -> Contender {
+        return [&, copy, host = &host] {
           return time_calls(size > 16 * MiB ? 1 : 3, [&] {
             auto const source = (upload ? *host : remote).next(size);
             auto const target = (upload ? remote : *host).next(size);
-            engine != nullptr ? void(engine->copy(*queue, source, target)) : queue->copy(source, target);
+            copy(source, target);
             queue->finish();
           });
         };
       };
-      std::vector contenders{timed(pinned, nullptr), timed(pageable, nullptr)};
-      for (auto& engine : engines) contenders.push_back(timed(pageable, &engine));
+      std::vector contenders{timed(pinned, by_driver), timed(pageable, by_driver)};
+      for (auto const& variant : variants) contenders.push_back(timed(pageable, variant));
       auto const times = alternate(contenders, setup.rounds);
       table.columns.push_back({fmt::format("{} {}", format_size(size), upload ? "up" : "down")});
       for (std::size_t i = 0; i < times.size(); ++i) table.rows[i].push_back(typical_rate(size, times[i]));

@@ -28,6 +28,17 @@ Operation by_mapping(Device& device, Ends ends) {
   };
 }
 
+/// So that no sample is one of the Transfer's trials. Returns the number of copies.
+unsigned repeat_until_tuned(Transfer const& transfer, Queue& queue, std::function<Route(Queue&)> const& copy) {
+  auto const steps = [&] { return transfer.tuning_report().kinds + transfer.tuning_report().trials; };
+  for (unsigned copies = 1;; ++copies) {
+    auto const before = steps();
+    queue.finish();
+    copy(queue);
+    if (steps() == before) return copies;
+  }
+}
+
 }  // namespace
 
 Ends take_ends(Trial& trial, Direction direction, std::uint64_t size, std::uint64_t host_offset, std::size_t device) {
@@ -45,11 +56,13 @@ Transfer& transfer_of(Trial& trial) {
 }
 
 Operation noting_route(Trial& trial, std::function<Route(Queue&)> copy) {
+  trial.keep([&] { return repeat_until_tuned(transfer_of(trial), trial.queue(), copy); });
   return [&trial, copy = std::move(copy), last = std::optional<Route>()](Queue& queue) mutable {
     auto const route = copy(queue);
     if (std::exchange(last, route) == route) return;
     if (route == Route::plain) trial.metric("plain_call", 1);
-    if (route == Route::fallback) trial.warn("there was no memory for staging, so the driver's call was used");
+    if (route == Route::fallback)
+      trial.warn("there was no memory or kernel for a faster way, so the driver's call was used");
   };
 }
 

@@ -26,7 +26,8 @@ Lane copy_lane(Trial& trial, Method method, Ends ends, std::size_t device = 0);
 
 /// The trial's Transfer.
 Transfer& transfer_of(Trial& trial);
-/// An operation that calls `copy`, and has the result say where the Transfer kept to the driver's call.
+/// Lets it tune itself to `copy`. Returns an operation that calls that, and has the result say where the Transfer kept
+/// to the driver's call.
 Operation noting_route(Trial& trial, std::function<Route(Queue&)> copy);
 
 /// Copies in flight in a sample.

@@ -31,7 +31,7 @@ gtest_discover_tests(ferry_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO
 
 # Transfer's and the runner's tests alone, which are quick enough to build for ThreadSanitizer in every CI run.
 if(FERRY_SANITIZE STREQUAL "thread")
-  list(FILTER sources INCLUDE REGEX "/support/(fake_|every_)|/transfer/|/measure/(runner|trial|verification)_test")
+  list(FILTER sources INCLUDE REGEX "/support/(fake_|every_|spy_)|/transfer/|/measure/(runner|trial|verification)_test")
   ferry_test_program(ferry_thread_tests ${sources})
   target_link_libraries(ferry_thread_tests PRIVATE Ferry::suites)
   add_test(NAME Threads COMMAND ferry_thread_tests)

@@ -14,6 +14,8 @@ struct Driver {
       from_driver<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
   decltype(cuCtxGetCurrent)* get_current = from_driver<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
   decltype(cuCtxSetCurrent)* set_current = from_driver<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  decltype(cuThreadExchangeStreamCaptureMode)* exchange_capture_mode =
+      from_driver<decltype(cuThreadExchangeStreamCaptureMode)>("cuThreadExchangeStreamCaptureMode");
 };
 
 Driver const& driver() {
@@ -42,8 +44,14 @@ CUcontext primary_context(int ordinal) {
   return context;
 }
 
-Current::Current(CUcontext context) {
+BesideCaptures::BesideCaptures() {
   refuse_if_forked();
+  driver().exchange_capture_mode(&mode_);
+}
+
+BesideCaptures::~BesideCaptures() { driver().exchange_capture_mode(&mode_); }
+
+Current::Current(CUcontext context) {
   // These fail only while the driver shuts down, and then the calls in the scope say so.
   driver().get_current(&previous_);
   changed_ = previous_ != context && driver().set_current(context) == CUDA_SUCCESS;

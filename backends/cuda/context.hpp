@@ -13,6 +13,18 @@ inline void refuse_if_forked() { started_in().refuse_if_forked("CUDA was started
 /// The device's primary context, which stays for the life of the process as the runtime's own hold on it does.
 CUcontext primary_context(int ordinal);
 
+/// While any stream captures a graph, CUDA by default forbids every thread to allocate or to wait, and spoils the graph
+/// if one does. This lifts that for a scope. Ferry's own work is no part of such a graph.
+class BesideCaptures {
+ public:
+  BesideCaptures();
+  BesideCaptures(BesideCaptures const&) = delete;
+  ~BesideCaptures();
+
+ private:
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
 /// Makes a context the thread's current one for a scope. Throws UsageError after a fork.
 ///
 /// cudaSetDevice can't be undone: going "back" would start device 0 on a thread that had none, and would replace a
@@ -24,6 +36,7 @@ class Current {
   ~Current();
 
  private:
+  BesideCaptures beside_captures_;
   CUcontext previous_ = nullptr;
   bool changed_ = false;
 };

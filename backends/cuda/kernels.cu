@@ -31,6 +31,7 @@ void const* find_kernel(std::string_view name) {
   std::map<std::string_view, void const*> const kernels{ENTRY(copy_bytes),
                                                         ENTRY(copy_pieces),
                                                         ENTRY(copy_rows),
+                                                        ENTRY(copy_views),
                                                         ENTRY(empty),
                                                         ENTRY(link_ring),
                                                         ENTRY(chase),

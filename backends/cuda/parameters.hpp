@@ -17,7 +17,7 @@ class Parameters {
   [[nodiscard]] std::span<std::size_t const> sizes() const { return {sizes_.data(), count_}; }
 
  private:
-  static constexpr std::size_t most = 64;
+  static constexpr std::size_t most = 128;
 
   template <typename Value>
   void add(Value value);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "parameters.hpp"
+#include "pointers.hpp"
 
 namespace ferry::cuda {
 namespace {
@@ -23,12 +24,12 @@ void check_shared_bytes(Grid const& grid, std::uint64_t most) {
 }  // namespace
 
 void CudaMarker::wait() const {
-  refuse_if_forked();
+  BesideCaptures const beside_captures;
   check(cudaEventSynchronize(event()), "cudaEventSynchronize");
 }
 
 bool CudaMarker::reached() const {
-  refuse_if_forked();
+  BesideCaptures const beside_captures;
   auto const status = cudaEventQuery(event());
   if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
   return status == cudaSuccess;
@@ -113,6 +114,38 @@ void CudaQueue::wait(Marker const& marker) {
 void CudaQueue::finish() {
   Current const current(context_);
   check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+}
+
+bool CudaQueue::is_idle() {
+  Current const current(context_);
+  auto const status = cudaStreamQuery(stream());
+  if (status != cudaErrorNotReady) check(status, "cudaStreamQuery");
+  return status == cudaSuccess;
+}
+
+bool CudaQueue::is_capturing() {
+  Current const current(context_);
+  auto capture = cudaStreamCaptureStatusNone;
+  auto const status = cudaStreamIsCapturing(stream(), &capture);
+  // The legacy stream says this while a stream that it would wait for captures.
+  if (status == cudaErrorStreamCaptureImplicit) {
+    cudaGetLastError();
+    return true;
+  }
+  check(status, "cudaStreamIsCapturing");
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+bool CudaQueue::is_ordinary(View view) {
+  Current const current(context_);
+  auto const holds_at = [&](std::uint64_t offset) {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, pointer<char>(view) + offset), "cudaPointerGetAttributes");
+    return cuda::is_ordinary(attributes, view.kind, device_->ordinal());
+  };
+  // A program may have registered only the start of its memory.
+  bool const may_end_early = view.on_host() && view.kind != MemoryKind::pageable;
+  return view.size == 0 || (holds_at(0) && (!may_end_early || holds_at(view.size - 1)));
 }
 
 Scope CudaQueue::hold() {

@@ -26,6 +26,9 @@ class CudaQueue final : public Queue {
   void wait(Marker const& marker) override;
   void finish() override;
   Scope hold() override;
+  bool is_idle() override;
+  bool is_capturing() override;
+  bool is_ordinary(View view) override;
 
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 

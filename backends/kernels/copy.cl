@@ -59,3 +59,29 @@ KERNEL void copy_rows(VIEW(source), VIEW(target), u64 rows, u64 row_bytes, u64 s
   if (row >= rows) return;
   copy_share(AT(source) + row * source_pitch, AT(target) + row * target_pitch, row_bytes, THREAD & (team - 1), team);
 }
+
+#define PAIR(n) VIEW(source##n), VIEW(target##n), u64 size##n
+#define CHOOSE(n)           \
+  if (index == n) {         \
+    source = AT(source##n); \
+    target = AT(target##n); \
+    size = size##n;         \
+  }
+#define CHOOSE_AMONG(a, b, c, d, e, f) CHOOSE(a) CHOOSE(b) CHOOSE(c) CHOOSE(d) CHOOSE(e) CHOOSE(f)
+
+// Up to 24 copies between separate allocations, each by `groups_each` groups. OpenCL has no table of buffers, and 24
+// fit in the 1,024 bytes of parameters that it promises.
+KERNEL void copy_views(u64 groups_each, PAIR(0), PAIR(1), PAIR(2), PAIR(3), PAIR(4), PAIR(5), PAIR(6), PAIR(7), PAIR(8),
+                       PAIR(9), PAIR(10), PAIR(11), PAIR(12), PAIR(13), PAIR(14), PAIR(15), PAIR(16), PAIR(17), PAIR(18),
+                       PAIR(19), PAIR(20), PAIR(21), PAIR(22), PAIR(23)) {
+  u32 const index = (u32)GROUP / (u32)groups_each;
+  GLOBAL u8 const* source = 0;
+  GLOBAL u8* target = 0;
+  u64 size = 0;
+  CHOOSE_AMONG(0, 1, 2, 3, 4, 5)
+  CHOOSE_AMONG(6, 7, 8, 9, 10, 11)
+  CHOOSE_AMONG(12, 13, 14, 15, 16, 17)
+  CHOOSE_AMONG(18, 19, 20, 21, 22, 23)
+  u64 const team = groups_each * BLOCK;
+  copy_share(source, target, size, THREAD - index * team, team);
+}

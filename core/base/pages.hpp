@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 namespace ferry {
 
@@ -12,6 +13,9 @@ enum class PageSize { small, huge };
 
 /// Until the scope ends, `map_pages` on this thread asks Linux for such pages, which is free to give others.
 std::shared_ptr<void> prefer_pages(PageSize size);
+/// Until the scope ends, this thread's new pages come from the NUMA node if it has room. A policy that the program or
+/// its user has set stays, and so does the default where Linux refuses.
+std::shared_ptr<void> prefer_node(std::optional<std::uint64_t> node);
 /// How much of this process's memory lies in transparent huge pages.
 std::uint64_t bytes_in_huge_pages();
 

@@ -17,6 +17,9 @@ class Spin {
 #endif
   }
 
+  /// Whether it has gone on for so long, some tenths of a millisecond, that sleeping would be no loss.
+  [[nodiscard]] bool is_long() const { return turns_ >= 16 * 1024; }
+
  private:
   unsigned turns_ = 0;
 };

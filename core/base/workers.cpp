@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/clock.hpp"
+#include "base/spin.hpp"
+
 namespace ferry {
 namespace {
 
@@ -54,6 +57,9 @@ void Workers::serve(unsigned index, std::uint32_t seen) {
     if (index >= count) continue;
     attempt(index);
     if (--busy_ == 0) busy_.notify_one();
+
+    auto const bedtime = steady_now() + linger_;
+    for (Spin spin; round_ == seen && steady_now() < bedtime;) spin.pause();
   }
 }
 

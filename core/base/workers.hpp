@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -14,6 +15,8 @@ namespace ferry {
 class Workers {
  public:
   Workers() = default;
+  /// They stay awake for `linger` after a job, since waking them takes as long as a short job.
+  explicit Workers(std::chrono::microseconds linger) : linger_(linger) {}
   ~Workers();
 
   /// Calls `job(0)` here and `job(1)` to `job(count - 1)` each on a thread of its own. Once all have returned, it
@@ -28,6 +31,7 @@ class Workers {
   void serve(unsigned index, std::uint32_t seen);
   void attempt(unsigned index);
 
+  std::chrono::microseconds linger_{};
   std::function<void(unsigned)> const* job_ = nullptr;
   std::atomic<std::uint32_t> round_ = 0;  ///< counts jobs in its high half; the low half is the thread count
   std::atomic<std::uint32_t> busy_ = 0;

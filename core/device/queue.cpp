@@ -52,11 +52,15 @@ void Queue::copy(View source, View target) {
   if (source.size != 0) submit_copy(source, target);
 }
 
-void Queue::copy(View source, View target, Rect const& rect) {
+void Queue::check_rect(View source, View target, Rect const& rect) const {
   check_ends(source, target);
+  check_apart(source.slice(0, rect.source_extent()), target.slice(0, rect.target_extent()));
+}
+
+void Queue::copy(View source, View target, Rect const& rect) {
+  check_rect(source, target, rect);
   source = source.slice(0, rect.source_extent());
   target = target.slice(0, rect.target_extent());
-  check_apart(source, target);
   if (source.size != 0) submit_rect(source, target, rect);
 }
 

@@ -44,6 +44,7 @@ constexpr auto known_cases = std::to_array<KnownCase>({
     {"peer:all-to-one", {CaseKind::all_to_one}},
     {"peer:exchange", {CaseKind::peer_exchange}},
     {"peer:latency", {CaseKind::peer_latency}},
+    {"file:upload", {CaseKind::file_upload, Direction::upload}},
 });
 
 }  // namespace

@@ -36,6 +36,7 @@ enum class CaseKind {
   all_to_one,
   peer_exchange,
   peer_latency,
+  file_upload,
 };
 
 struct CaseMeaning {

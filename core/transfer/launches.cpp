@@ -8,6 +8,9 @@
 namespace ferry::launch {
 namespace {
 
+/// With a word each in flight, these cover the link's latency.
+constexpr std::uint64_t link_threads = 16384;
+
 Grid grid_for(Kernel const& kernel, std::uint64_t threads) {
   auto const block = std::bit_floor(std::min<std::uint64_t>(256, kernel.max_block()));
   return {divide_up(threads, block), block};
@@ -19,7 +22,40 @@ std::uint64_t team_bits(Device const& device, std::uint64_t size) {
   return static_cast<std::uint64_t>(std::bit_width(std::clamp<std::uint64_t>(size, 1, 32) - 1));
 }
 
+/// The arguments of copy_views: a source, a target and a size for each pair.
+Argument argument_at(std::span<ViewPair const> pairs, std::size_t index) {
+  View const nothing{.kind = MemoryKind::device};
+  auto const pair = index / 3 < pairs.size() ? pairs[index / 3] : ViewPair{nothing, nothing};
+  if (index % 3 == 0) return pair.source;
+  if (index % 3 == 1) return pair.target;
+  return pair.source.size;
+}
+
+template <std::size_t... index>
+void launch_views(Kernel const& kernel, Queue& queue, std::span<ViewPair const> pairs,
+                  std::index_sequence<index...> /*arguments*/) {
+  std::uint64_t largest = 0;
+  for (auto const& pair : pairs) largest = std::max(largest, pair.source.size);
+  auto grid = grid_for(kernel, std::clamp<std::uint64_t>(largest / 16, 1, link_threads / 2));
+  auto const groups_each = grid.groups;
+  grid.groups *= pairs.size();
+  queue.launch(kernel, grid, {groups_each, argument_at(pairs, index)...});
+}
+
 }  // namespace
+
+void copy_over_link(Device& device, Queue& queue, View source, View target) {
+  auto const& kernel = device.kernel("copy_bytes");
+  queue.launch(kernel, grid_for(kernel, link_threads), {source, target, source.size});
+}
+
+void copy_views(Device& device, Queue& queue, std::span<ViewPair const> pairs) {
+  auto const& kernel = device.kernel("copy_views");
+  for (std::size_t first = 0; first < pairs.size(); first += views_at_once) {
+    auto const some = pairs.subspan(first, std::min(views_at_once, pairs.size() - first));
+    launch_views(kernel, queue, some, std::make_index_sequence<3 * views_at_once>());
+  }
+}
 
 void copy_bytes(Device& device, Queue& queue, View source, View target) {
   auto const& kernel = device.kernel("copy_bytes");

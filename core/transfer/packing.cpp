@@ -1,6 +1,7 @@
 #include "transfer/packing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "base/quantity.hpp"
@@ -50,27 +51,49 @@ HostCopy each_piece(View host, std::span<PackedPiece const> pieces) {
   };
 }
 
+/// Below this, the fence after streaming stores costs more than they save.
+constexpr std::uint64_t stream_from = 4 * KiB;
+
+void copy_on_host(std::byte* target, std::byte const* source, std::uint64_t size, bool past_cache) {
+  if (past_cache && size >= stream_from) {
+    streaming_copy(target, source, size);
+  } else {
+    std::memcpy(target, source, size);
+  }
+}
+
+/// Linux leaves what it reads in the cache, so that goes to a buffer that stays there.
+void read_past_cache(SourceFile const& file, std::uint64_t offset, std::span<std::byte> slot) {
+  alignas(64) std::array<std::byte, 32 * KiB> buffer;  // NOLINT(*-member-init): it is written first
+  for (std::uint64_t done = 0; done < slot.size(); done += buffer.size()) {
+    auto const part = std::span(buffer).first(std::min(buffer.size(), slot.size() - done));
+    file.read(offset + done, part);
+    copy_on_host(slot.data() + done, part.data(), part.size(), true);
+  }
+}
+
 }  // namespace
 
-HostCopy gather_whole(View host) {
-  return [start = host.data()](Share const& share) {
-    if (share.read_soon) {
-      streaming_copy(share.slot.data(), start + share.position, share.slot.size());
-    } else {
-      std::memcpy(share.slot.data(), start + share.position, share.slot.size());
-    }
+HostCopy gather_list(CopyList const& list) {
+  return [&list](Share const& share) {
+    list.for_each_in(share.position, share.slot.size(), [&](ViewPair const& part, std::uint64_t offset) {
+      auto const slot = share.slot.subspan(offset, part.source.size);
+      if (list.file() == nullptr) {
+        copy_on_host(slot.data(), part.source.data(), slot.size(), share.read_soon);
+      } else if (share.read_soon) {
+        read_past_cache(*list.file(), part.source.offset, slot);
+      } else {
+        list.file()->read(part.source.offset, slot);
+      }
+    });
   };
 }
 
-HostCopy scatter_whole(View host) {
-  return [start = host.data()](Share const& share) {
-    std::memcpy(start + share.position, share.slot.data(), share.slot.size());
-  };
-}
-
-HostCopy scatter_whole_past_cache(View host) {
-  return [start = host.data()](Share const& share) {
-    streaming_copy(start + share.position, share.slot.data(), share.slot.size());
+HostCopy scatter_list(CopyList const& list, bool past_cache) {
+  return [&list, past_cache](Share const& share) {
+    list.for_each_in(share.position, share.slot.size(), [&](ViewPair const& part, std::uint64_t offset) {
+      copy_on_host(part.target.data(), share.slot.data() + offset, part.target.size, past_cache);
+    });
   };
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include <ferry/buffer.hpp>
+#include "transfer/copy_list.hpp"
 
 namespace ferry {
 
@@ -25,10 +25,9 @@ struct PackedPiece {
   std::uint64_t size;
 };
 
-HostCopy gather_whole(View host);
-HostCopy scatter_whole(View host);
-/// For data that is too large to stay in the CPU's cache.
-HostCopy scatter_whole_past_cache(View host);
+HostCopy gather_list(CopyList const& list);
+/// `past_cache` is for data that is too large to stay in the CPU's cache.
+HostCopy scatter_list(CopyList const& list, bool past_cache);
 
 HostCopy gather_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch);
 HostCopy scatter_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch);

@@ -9,7 +9,7 @@
 namespace ferry {
 namespace {
 
-/// What the choice of a way needs to know of the pieces.
+/// What the choice of a layout needs to know of the pieces.
 struct Totals {
   std::uint64_t count = 0;
   std::uint64_t bytes = 0;
@@ -56,51 +56,57 @@ bool pinned_pieces_are_worth_packing(View source, Totals const& totals) {
   return totals.average_at_most(16 * KiB);
 }
 
-enum class Way { one_by_one, upload_range, directly, packed };
+enum class Layout { as_views, upload_range, directly, packed };
 
-Way choose_way(Staging const& staging, View source, View target, Totals const& totals) {
+Layout choose_layout(Staging const& staging, View source, View target, Totals const& totals) {
   auto const& tuning = staging.tuning();
   // A table and a kernel cost more than a few calls.
-  if (totals.count < tuning.pieces_from) return Way::one_by_one;
+  if (totals.count < tuning.pieces_from) return Layout::as_views;
 
-  bool const small = totals.average_at_most(tuning.small_piece_bytes);
-  if (has_pageable(source, target)) return small || totals.bytes >= tuning.staged_from ? Way::packed : Way::one_by_one;
-  if (!small) return Way::one_by_one;
-  if (range_is_worth_uploading(tuning, source, totals)) return Way::upload_range;
-  if (kernels_reach(staging, source) && kernels_reach(staging, target)) return Way::directly;
-  return pinned_pieces_are_worth_packing(source, totals) ? Way::packed : Way::one_by_one;
+  if (!totals.average_at_most(tuning.small_piece_bytes)) return Layout::as_views;
+  if (has_pageable(source, target)) return Layout::packed;
+  if (range_is_worth_uploading(tuning, source, totals)) return Layout::upload_range;
+  if (kernels_reach(staging, source) && kernels_reach(staging, target)) return Layout::directly;
+  return pinned_pieces_are_worth_packing(source, totals) ? Layout::packed : Layout::as_views;
 }
 
 }  // namespace
 
-Route Transfer::Engine::copy(Queue& queue, View source, View target, std::span<Piece const> pieces) {
+void Transfer::Engine::check(Queue const& queue, View source, View target, std::span<Piece const> pieces) {
   queue.check_ends(source, target);
+  add_up(source, target, pieces);
+}
+
+Route Transfer::Engine::copy(Queue& queue, View source, View target, std::span<Piece const> pieces, Overlap overlap) {
+  queue.check_ends(source, target);
+  auto& staging = staging_for(target);
   auto const totals = add_up(source, target, pieces);
-  auto const way = choose_way(staging_, source, target, totals);
+  auto const layout = choose_layout(staging, source, target, totals);
 
   auto const copy_by_table = [&] {
-    if (way == Way::upload_range) {
-      tables::upload_range(staging_, queue, source, target, pieces, totals.range_start, totals.range_size);
-    } else if (way == Way::directly) {
-      tables::copy_directly(staging_, queue, source, target, pieces);
+    if (layout == Layout::upload_range) {
+      tables::upload_range(staging, queue, source, target, pieces, totals.range_start, totals.range_size);
+    } else if (layout == Layout::directly) {
+      tables::copy_directly(staging, queue, source, target, pieces);
     } else if (source.on_host()) {
-      tables::upload_packed(staging_, queue, source, target, pieces);
+      tables::upload_packed(staging, queue, source, target, pieces);
     } else {
-      tables::download_packed(staging_, queue, source, target, pieces);
+      tables::download_packed(staging, queue, source, target, pieces);
     }
   };
   auto route = Route::plain;
-  if (way != Way::one_by_one) {
-    bool const copied = staging_.use(queue, Staging::Needs::everything, copy_by_table);
-    if (copied) return way == Way::packed ? Route::packed : Route::kernel;
+  if (layout != Layout::as_views && !queue.is_capturing() && are_ordinary(queue, source, target)) {
+    bool const copied = staging.use(queue, Staging::Needs::everything, copy_by_table);
+    if (copied) return layout == Layout::packed ? Route::packed : Route::kernel;
     route = Route::fallback;
   }
 
+  std::vector<ViewPair> pairs;
+  pairs.reserve(pieces.size());
   for (auto const& piece : pieces) {
-    auto const taken = copy(queue, source.slice(piece.source, piece.size), target.slice(piece.target, piece.size));
-    route = std::max(route, taken);
+    pairs.push_back({source.slice(piece.source, piece.size), target.slice(piece.target, piece.size)});
   }
-  return route;
+  return std::max(route, copy(queue, pairs, overlap));
 }
 
 }  // namespace ferry

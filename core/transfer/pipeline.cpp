@@ -12,18 +12,27 @@ namespace {
 /// The chunks that have gone to the driver. All numbers count shares.
 class Chunks {
  public:
-  explicit Chunks(Queue& queue) : queue_(queue) {}
+  Chunks(Pipeline const& pipeline, LinkCopy const& copy)
+      : first_(pipeline.queue), second_(pipeline.second_queue), copy_(copy) {
+    if (second_ != nullptr) second_->wait(*first_.mark());
+  }
 
   [[nodiscard]] std::uint64_t sent() const { return sent_; }
   [[nodiscard]] std::uint64_t arrived() const { return arrived_; }
   [[nodiscard]] bool link_is_idle() const { return in_flight_.empty(); }
-  /// One chunk on the link and two behind it keep it busy while this thread copies a share.
-  [[nodiscard]] bool link_is_full() const { return in_flight_.size() >= 3; }
+  /// Two chunks behind those on the link keep it busy while this thread copies a share.
+  [[nodiscard]] bool link_is_full() const { return in_flight_.size() >= (second_ != nullptr ? 4 : 3); }
 
-  void send(View source, View target, std::uint64_t shares) {
-    queue_.copy(source, target);
-    sent_ += shares;
-    in_flight_.push_back({queue_.mark(), sent_});
+  void send(Shares const& shares, std::uint64_t number) {
+    auto& queue = second_ != nullptr && calls_++ % 2 == 1 ? *second_ : first_;
+    copy_(queue, shares.position_of(sent_), shares.in_ring(sent_, number));
+    sent_ += number;
+    in_flight_.push_back({queue.mark(), sent_});
+  }
+
+  /// Has later work in the first queue wait for all the chunks.
+  void join() {
+    if (second_ != nullptr) first_.wait(*second_->mark());
   }
 
   /// Whether more have arrived.
@@ -42,7 +51,10 @@ class Chunks {
     std::uint64_t end;
   };
 
-  Queue& queue_;
+  Queue& first_;
+  Queue* second_;
+  LinkCopy const& copy_;
+  std::uint64_t calls_ = 0;
   std::uint64_t sent_ = 0;
   std::uint64_t arrived_ = 0;
   std::deque<Chunk> in_flight_;
@@ -57,20 +69,19 @@ std::uint64_t room_for_chunk(Shares const& shares, Chunks const& chunks) {
 }
 
 /// Whether it sent a chunk.
-bool send_up(Shares& shares, Chunks& chunks, View target) {
+bool send_up(Shares& shares, Chunks& chunks) {
   auto const room = room_for_chunk(shares, chunks);
   auto const ready = std::min(shares.copied() - chunks.sent(), room);
   // A call has a fixed cost. An idle link takes anything, and a busy one waits for a chunk that is worth that cost.
   bool const worth_a_call = chunks.link_is_idle() || ready == room || ready >= shares.longest_chunk() / 4;
   if (ready == 0 || !worth_a_call) return false;
 
-  auto const first = chunks.sent();
-  chunks.send(shares.in_ring(first, ready), shares.part_of(target, first, ready), ready);
+  chunks.send(shares, ready);
   return true;
 }
 
 /// Whether it sent a chunk.
-bool send_down(Shares& shares, Chunks& chunks, View source) {
+bool send_down(Shares& shares, Chunks& chunks) {
   auto const first = chunks.sent();
   // The threads can't start before the first chunk arrives, and the link is idle after the last: keep both short.
   auto const tapered = std::min(first, (shares.count() - first) / 3);
@@ -79,38 +90,39 @@ bool send_down(Shares& shares, Chunks& chunks, View source) {
   bool const slots_are_free = first + wanted <= shares.copied() + shares.slots();
   if (wanted == 0 || !slots_are_free) return false;
 
-  chunks.send(shares.part_of(source, first, wanted), shares.in_ring(first, wanted), wanted);
+  chunks.send(shares, wanted);
   return true;
 }
 
 }  // namespace
 
-void Pipeline::upload(HostCopy const& gather, View target) const {
-  Shares shares(tuning, ring, target.size, effort, gather);
-  Chunks chunks(queue);
+void Pipeline::upload(HostCopy const& gather, LinkCopy const& send) const {
+  Shares shares(tuning, ring, size, crew, gather);
+  Chunks chunks(*this, send);
   shares.allow_below(shares.slots());
 
-  shares.copy_on_threads(workers, [&] {
+  shares.copy_on_threads([&] {
     for (Spin spin; chunks.sent() < shares.count() && !shares.failed();) {
       // A share that has arrived frees its slot for the share one lap later.
       if (chunks.poll()) shares.allow_below(chunks.arrived() + shares.slots());
-      bool const busy = send_up(shares, chunks, target) || shares.copy_next();
+      bool const busy = send_up(shares, chunks) || shares.copy_next();
       if (!busy) spin.pause();
     }
   });
+  chunks.join();
 }
 
-void Pipeline::download(View source, HostCopy const& scatter) const {
-  Shares shares(tuning, ring, source.size, effort, scatter);
-  Chunks chunks(queue);
+void Pipeline::download(LinkCopy const& fetch, HostCopy const& scatter) const {
+  Shares shares(tuning, ring, size, crew, scatter);
+  Chunks chunks(*this, fetch);
   // The link works while the threads wake.
-  while (send_down(shares, chunks, source)) {
+  while (send_down(shares, chunks)) {
   }
 
-  shares.copy_on_threads(workers, [&] {
+  shares.copy_on_threads([&] {
     for (Spin spin; shares.copied() < shares.count() && !shares.failed();) {
       if (chunks.poll()) shares.allow_below(chunks.arrived());
-      bool const busy = send_down(shares, chunks, source) || shares.copy_next();
+      bool const busy = send_down(shares, chunks) || shares.copy_next();
       if (!busy) spin.pause();
     }
   });

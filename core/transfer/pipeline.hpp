@@ -1,10 +1,14 @@
 #pragma once
 
-#include "base/workers.hpp"
+#include "transfer/crew.hpp"
 #include "transfer/packing.hpp"
 #include "transfer/tuning.hpp"
 
 namespace ferry {
+
+/// Queues the move of a chunk over the link: between `in_ring`, and where the packed data from `position` on lies on
+/// the device.
+using LinkCopy = std::function<void(Queue& queue, std::uint64_t position, View in_ring)>;
 
 /// One copy through a ring of pinned memory, in which the host's threads and the link work at the same time.
 ///
@@ -12,16 +16,17 @@ namespace ferry {
 /// to the driver, and sends several shares in one call: a *chunk*.
 struct Pipeline {
   Tuning const& tuning;
-  Workers& workers;
+  Crew crew;
   Queue& queue;
+  /// If there is one, every other chunk goes there, so that the link is busy while a kernel starts or ends.
+  Queue* second_queue;
   View ring;
-  /// The number of bytes that take the host as long in a plain copy. It sets the number of threads.
-  std::uint64_t effort;
+  std::uint64_t size;  ///< of the packed data
 
   /// Returns when the last chunk is in the queue.
-  void upload(HostCopy const& gather, View target) const;
+  void upload(HostCopy const& gather, LinkCopy const& send) const;
   /// Returns when the last share has arrived.
-  void download(View source, HostCopy const& scatter) const;
+  void download(LinkCopy const& fetch, HostCopy const& scatter) const;
 };
 
 }  // namespace ferry

@@ -56,18 +56,20 @@ bool rows_are_worth_packing(Tuning const& tuning, View source, View target, Rect
 
 }  // namespace
 
-Route Transfer::Engine::copy(Queue& queue, View source, View target, Rect const& rect) {
+Route Transfer::Engine::copy(Queue& queue, View source, View target, Rect const& rect, Overlap overlap) {
   queue.check_ends(source, target);
   source = source.slice(0, rect.source_extent());
   target = target.slice(0, rect.target_extent());
   auto const bytes = rect.rows * rect.row_bytes;
   bool const without_gaps = source.size == bytes && target.size == bytes;
-  if (without_gaps) return copy(queue, source, target);
+  if (without_gaps) return copy(queue, source, target, overlap);
 
   auto route = Route::plain;
-  if (rows_are_worth_packing(staging_.tuning(), source, target, rect)) {
-    auto const pack = [&] { copy_packed_rows(staging_, queue, source, target, rect); };
-    if (staging_.use(queue, Staging::Needs::everything, pack)) return Route::packed;
+  if (rows_are_worth_packing(tuning(), source, target, rect) && !queue.is_capturing() &&
+      are_ordinary(queue, source, target)) {
+    auto& staging = staging_for(target);
+    auto const pack = [&] { copy_packed_rows(staging, queue, source, target, rect); };
+    if (staging.use(queue, Staging::Needs::everything, pack)) return Route::packed;
     route = Route::fallback;
   }
   queue.copy(source, target, rect);

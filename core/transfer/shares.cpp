@@ -9,10 +9,6 @@
 namespace ferry {
 namespace {
 
-unsigned threads_for(Tuning const& tuning, std::uint64_t effort) {
-  return static_cast<unsigned>(std::clamp<std::uint64_t>(effort / tuning.bytes_per_thread, 1, tuning.threads));
-}
-
 /// Several shares a thread, so that one that wakes late or runs slowly holds nobody up.
 std::uint64_t share_bytes_for(Tuning const& tuning, std::uint64_t size, unsigned threads) {
   auto const wanted = std::max(size / threads / 8, 16 * KiB);
@@ -21,12 +17,13 @@ std::uint64_t share_bytes_for(Tuning const& tuning, std::uint64_t size, unsigned
 
 }  // namespace
 
-Shares::Shares(Tuning const& tuning, View ring, std::uint64_t size, std::uint64_t effort, HostCopy const& copy)
+Shares::Shares(Tuning const& tuning, View ring, std::uint64_t size, Crew const& crew, HostCopy const& copy)
     : ring_(ring),
       size_(size),
       copy_(copy),
-      threads_(threads_for(tuning, effort)),
-      share_bytes_(share_bytes_for(tuning, size, threads_)),
+      crew_(crew),
+      most_threads_(tuning.most_threads),
+      share_bytes_(share_bytes_for(tuning, size, crew.threads)),
       count_(divide_up(size, share_bytes_)),
       slots_(std::min(ring.size / share_bytes_, count_)),
       longest_chunk_(std::max<std::uint64_t>(1, tuning.chunk_bytes / share_bytes_)),
@@ -41,11 +38,15 @@ View Shares::in_ring(std::uint64_t first, std::uint64_t number) const {
   return ring_.slice(first % slots_ * share_bytes_, bytes_in(first, number));
 }
 
-View Shares::part_of(View whole, std::uint64_t first, std::uint64_t number) const {
-  return whole.slice(first * share_bytes_, bytes_in(first, number));
+void Shares::allow_below(std::uint64_t end) {
+  allowed_ = std::min(end, count_);
+  wake_helpers();
 }
 
-void Shares::allow_below(std::uint64_t end) { allowed_ = std::min(end, count_); }
+void Shares::wake_helpers() {
+  ++news_;
+  news_.notify_all();
+}
 
 std::uint64_t Shares::copied() {
   while (copied_ < count_ && filled_[copied_ % slots_] > copied_) ++copied_;
@@ -66,27 +67,51 @@ bool Shares::copy_next() {
   } while (!claimed_.compare_exchange_weak(share, share + 1));
 
   auto const slot = in_ring(share, 1);
-  copy_({.position = share * share_bytes_, .slot = {slot.data(), slot.size}, .read_soon = link_reads_soon(share)});
+  copy_({.position = position_of(share), .slot = {slot.data(), slot.size}, .read_soon = link_reads_soon(share)});
   filled_[share % slots_] = share + 1;
   return true;
 }
 
-void Shares::help() {
-  for (Spin spin; claimed_ < count_ && !failed_;) {
-    if (!copy_next()) spin.pause();
+bool Shares::is_crowded_out(unsigned thread) const {
+  auto const running = crew_.running.load();
+  return running > 1 && thread >= most_threads_ / running;
+}
+
+bool Shares::fault_pages_in() {
+  return crew_.new_pages != nullptr && crew_.new_pages->fault_ahead_of(position_of(claimed_));
+}
+
+void Shares::help(unsigned thread) {
+  Spin spin;
+  for (auto seen = news_.load(); claimed_ < count_ && !failed_; seen = news_.load()) {
+    if (is_crowded_out(thread)) {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    } else if (fault_pages_in() || copy_next()) {
+      spin = {};
+    } else if (spin.is_long()) {
+      // The copy is behind earlier work, or waits for a disk.
+      news_.wait(seen);
+    } else {
+      spin.pause();
+    }
   }
 }
 
-void Shares::copy_on_threads(Workers& workers, std::function<void()> const& lead) {
-  workers.run(threads_, [&](unsigned thread) {
+void Shares::copy_on_threads(std::function<void()> const& lead) {
+  ++crew_.running;
+  Scope const counted(nullptr, [&](void*) { --crew_.running; });
+  crew_.workers.run(crew_.threads, [&](unsigned thread) {
     try {
       if (thread == 0) {
         lead();
+        // One may have gone to sleep just as the last share was claimed.
+        wake_helpers();
       } else {
-        help();
+        help(thread);
       }
     } catch (...) {
       failed_ = true;
+      wake_helpers();
       throw;
     }
   });

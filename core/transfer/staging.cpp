@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
+#include "base/pages.hpp"
 #include "device/drain.hpp"
-#include "transfer/pipeline.hpp"
 
 namespace ferry {
 
@@ -23,6 +23,7 @@ Staging::~Staging() {
 bool Staging::allocate(Block& block) {
   if (block.buffer.view().size != 0) return true;
   if (block.refused) return false;  // asking again would take longer than most copies
+  auto const near_the_device = prefer_node(device_->info().numa_node);
   try {
     block.buffer = device_->allocate(block.kind, block.data_bytes + tuning_.table_pieces * sizeof(Piece));
   } catch (Unsupported const&) {
@@ -31,19 +32,55 @@ bool Staging::allocate(Block& block) {
   return !block.refused;
 }
 
+bool Staging::allocate(Needs needs) {
+  if (needs == Needs::everything && !has_kernels()) return false;
+  has_ring_ = allocate(pinned_);
+  return has_ring_ && (needs == Needs::ring || allocate(on_device_));
+}
+
+bool Staging::has_kernels() {
+  std::call_once(asked_for_kernels_, [&] {
+    try {
+      std::ignore = device_->kernel("copy_bytes");
+      has_kernels_ = true;
+    } catch (Unsupported const&) {
+      has_kernels_ = false;
+    }
+  });
+  return has_kernels_;
+}
+
+bool Staging::kernels_reach_host() {
+  return tuning_.kernels_on_host && device_->kernels_take_host_addresses() && device_->supports(Feature::host_kernels);
+}
+
+bool Staging::prepare(Needs needs) {
+  std::scoped_lock const lock(mutex_);
+  return allocate(needs);
+}
+
 bool Staging::use(Queue& queue, Needs needs, std::function<void()> const& copy) {
   std::scoped_lock const lock(mutex_);
-  if (!allocate(pinned_)) return false;
-  if (needs == Needs::everything && !allocate(on_device_)) return false;
+  if (!allocate(needs)) return false;
 
   // Taken out first, so that a marker whose work failed doesn't fail every later copy.
   auto const earlier_use = std::move(last_use_);
   if (earlier_use) earlier_use->wait();
 
-  DrainOnError const draining(queue);
-  copy();
-  last_use_ = queue.mark();
+  try {
+    copy();
+    last_use_ = queue.mark();
+  } catch (...) {
+    drain(queue);
+    if (second_queue_) drain(*second_queue_);
+    throw;
+  }
   return true;
+}
+
+Queue& Staging::second_queue() {
+  if (!second_queue_) second_queue_ = device_->make_queue();
+  return *second_queue_;
 }
 
 /// Copies take turns through the ring, since the link is slow on memory that is still in a core's own cache.
@@ -55,17 +92,34 @@ View Staging::next_part_of_ring(std::uint64_t wanted) {
   return part;
 }
 
+Pipeline Staging::pipeline(Queue& queue, std::uint64_t size, unsigned threads) {
+  return {.tuning = tuning_,
+          .crew = {.workers = workers_, .threads = threads, .running = running_},
+          .queue = queue,
+          .second_queue = nullptr,
+          .ring = next_part_of_ring(size),
+          .size = size};
+}
+
 void Staging::upload(Queue& queue, HostCopy const& gather, View target, std::uint64_t effort) {
-  Pipeline const pipeline{tuning_, workers_, queue, next_part_of_ring(target.size), effort};
-  pipeline.upload(gather, target);
+  auto const send = [&](Queue& on, std::uint64_t position, View in_ring) {
+    on.copy(in_ring, target.slice(position, in_ring.size));
+  };
+  pipeline(queue, target.size, tuning_.threads_for(effort)).upload(gather, send);
 }
 
 void Staging::download(Queue& queue, View source, HostCopy const& scatter, std::uint64_t effort) {
-  Pipeline const pipeline{tuning_, workers_, queue, next_part_of_ring(source.size), effort};
-  pipeline.download(source, scatter);
+  auto const fetch = [&](Queue& on, std::uint64_t position, View in_ring) {
+    on.copy(source.slice(position, in_ring.size), in_ring);
+  };
+  pipeline(queue, source.size, tuning_.threads_for(effort)).download(fetch, scatter);
 }
 
 View Staging::scratch(std::uint64_t size) const { return on_device_.data().slice(0, size); }
+
+View Staging::scratch_beside(View in_ring) const {
+  return on_device_.data().slice(in_ring.offset - pinned_.data().offset, in_ring.size);
+}
 
 std::span<Piece> Staging::table() const {
   auto const bytes = pinned_.table(tuning_.table_pieces);

@@ -4,13 +4,12 @@
 #include <mutex>
 #include <vector>
 
-#include "base/workers.hpp"
-#include "transfer/packing.hpp"
-#include "transfer/tuning.hpp"
+#include "transfer/pipeline.hpp"
 
 namespace ferry {
 
-/// The memory and the threads that a Transfer moves data through. They are taken when first needed, and kept.
+/// The memory and the threads that a Transfer moves data through, in one direction. They are taken when first needed,
+/// and kept.
 ///
 /// - The *ring* is pinned memory, between the caller's memory and the link.
 /// - The *scratch* is device memory, where packed data lies before a kernel spreads it, or after one has gathered it.
@@ -19,18 +18,36 @@ class Staging {
  public:
   enum class Needs { ring, everything };
 
-  Staging(std::shared_ptr<Device> device, Tuning const& tuning) : device_(std::move(device)), tuning_(tuning) {}
+  /// `running` is as in a Crew.
+  Staging(std::shared_ptr<Device> device, Tuning const& tuning, std::atomic<unsigned>& running)
+      : device_(std::move(device)), tuning_(tuning), running_(running) {}
   Staging(Staging const&) = delete;
   ~Staging();
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] Tuning const& tuning() const { return tuning_; }
+  /// Whether the device has Ferry's copy kernels. A program's own device may not.
+  [[nodiscard]] bool has_kernels();
+  /// Whether they can work on pinned memory while the host does.
+  [[nodiscard]] bool kernels_reach_host();
+  [[nodiscard]] bool has_ring() const { return has_ring_; }
+  /// Whether no thread of the Transfer is staging a copy.
+  [[nodiscard]] bool is_quiet() const { return running_ == 0; }
 
+  /// Takes the memory, and returns whether it could be had. Needing everything includes kernels.
+  bool prepare(Needs needs);
   /// Runs `copy`, which queues work on `queue`, once no other copy uses the memory.
   /// Returns false, having done nothing, if the memory can't be had.
   bool use(Queue& queue, Needs needs, std::function<void()> const& copy);
 
-  // The rest is for that `copy` to call. `effort` is the number of bytes that take the host as long in a plain copy.
+  // The rest is for that `copy` to call.
+
+  /// For `size` bytes, through the next part of the ring.
+  [[nodiscard]] Pipeline pipeline(Queue& queue, std::uint64_t size, unsigned threads);
+  /// Where there is an error, `use` waits for this one too.
+  Queue& second_queue();
+
+  // Between the caller's memory and one range of the device's. `effort` is as in Tuning::threads_for.
 
   /// Returns when the caller's memory has been read. The last chunks may still be in the queue, and need the ring.
   void upload(Queue& queue, HostCopy const& gather, View target, std::uint64_t effort);
@@ -38,6 +55,8 @@ class Staging {
   void download(Queue& queue, View source, HostCopy const& scatter, std::uint64_t effort);
 
   [[nodiscard]] View scratch(std::uint64_t size) const;
+  /// The part of the scratch that is free whenever this part of the ring is.
+  [[nodiscard]] View scratch_beside(View in_ring) const;
   [[nodiscard]] std::span<Piece> table() const;
   /// Queues a copy of the table's first `count` pieces to the device, and returns where they will be.
   View upload_table(Queue& queue, std::uint64_t count) const;
@@ -57,10 +76,15 @@ class Staging {
   };
 
   bool allocate(Block& block);
+  bool allocate(Needs needs);
   View next_part_of_ring(std::uint64_t wanted);
 
   std::shared_ptr<Device> device_;
   Tuning tuning_;
+  std::atomic<unsigned>& running_;
+  std::atomic<bool> has_ring_ = false;
+  std::once_flag asked_for_kernels_;
+  bool has_kernels_ = false;
 
   std::mutex mutex_;  ///< over all that follows
   Block pinned_{MemoryKind::pinned, tuning_.ring_bytes};
@@ -68,7 +92,8 @@ class Staging {
   std::unique_ptr<Marker> last_use_;
   std::uint64_t ring_position_ = 0;
   std::vector<PackedPiece> packing_list_;
-  Workers workers_;
+  std::unique_ptr<Queue> second_queue_;
+  Workers workers_{tuning_.linger};
 };
 
 }  // namespace ferry

@@ -3,6 +3,7 @@
 #include <ferry/transfer.hpp>
 
 #include "base/forks.hpp"
+#include "transfer/background.hpp"
 #include "transfer/engine.hpp"
 
 namespace ferry {
@@ -15,8 +16,15 @@ std::string_view to_string(Route route) {
 struct Transfer::State {
   State(std::shared_ptr<Device> const& device, Tuning const& tuning) : device(*device), engine(device, tuning) {}
 
+  /// `target` tells the direction.
+  PendingCopy start(Queue& queue, View target, Background::Copy copy) {
+    return (target.on_host() ? downloads : uploads).start(queue, std::move(copy));
+  }
+
   Device& device;
   Engine engine;
+  Background uploads{device};
+  Background downloads{device};
   ProcessMark made_in;
 };
 
@@ -29,12 +37,18 @@ Transfer::Transfer(std::shared_ptr<Device> device, TransferOptions const& option
   state_ = std::shared_ptr<State>(new State(device, tuning_for(*device, options)), destroy);
 }
 
-Transfer::Engine& Transfer::engine_for(Queue const& queue) const {
+Transfer::State& Transfer::state() const {
   if (!state_) throw UsageError("this Transfer has been moved from");
   state_->made_in.refuse_if_forked("this Transfer was made");
-  state_->device.check_queue(queue);
+  return *state_;
+}
+
+Transfer::Engine& Transfer::engine_for(Queue const& queue) const {
+  state().device.check_queue(queue);
   return state_->engine;
 }
+
+TuningReport Transfer::tuning_report() const { return state().engine.tuning_report(); }
 
 Route Transfer::copy(Queue& queue, View source, View target) { return engine_for(queue).copy(queue, source, target); }
 
@@ -44,6 +58,59 @@ Route Transfer::copy(Queue& queue, View source, View target, std::span<Piece con
 
 Route Transfer::copy(Queue& queue, View source, View target, Rect const& rect) {
   return engine_for(queue).copy(queue, source, target, rect);
+}
+
+Route Transfer::copy(Queue& queue, std::span<ViewPair const> pairs) { return engine_for(queue).copy(queue, pairs); }
+
+Route Transfer::copy(Queue& queue, SourceFile const& file, std::uint64_t offset, View target) {
+  return copy(queue, file, std::array{FilePart{offset, target}});
+}
+
+Route Transfer::copy(Queue& queue, SourceFile const& file, std::span<FilePart const> parts) {
+  return engine_for(queue).copy(queue, file, parts);
+}
+
+PendingCopy Transfer::copy_async(Queue& queue, View source, View target) {
+  auto& engine = engine_for(queue);
+  queue.check_copy(source, target);
+  return state_->start(queue, target,
+                       [=, &engine](Queue& own) { return engine.copy(own, source, target, Overlap::yes); });
+}
+
+PendingCopy Transfer::copy_async(Queue& queue, View source, View target, std::span<Piece const> pieces) {
+  auto& engine = engine_for(queue);
+  Engine::check(queue, source, target, pieces);
+  return state_->start(queue, target, [=, &engine, list = std::vector(pieces.begin(), pieces.end())](Queue& own) {
+    return engine.copy(own, source, target, list, Overlap::yes);
+  });
+}
+
+PendingCopy Transfer::copy_async(Queue& queue, View source, View target, Rect const& rect) {
+  auto& engine = engine_for(queue);
+  queue.check_rect(source, target, rect);
+  return state_->start(queue, target,
+                       [=, &engine](Queue& own) { return engine.copy(own, source, target, rect, Overlap::yes); });
+}
+
+PendingCopy Transfer::copy_async(Queue& queue, std::span<ViewPair const> pairs) {
+  auto& engine = engine_for(queue);
+  Engine::check(queue, pairs);
+  auto const first_target = pairs.empty() ? View{} : pairs.front().target;
+  return state_->start(queue, first_target, [&engine, list = std::vector(pairs.begin(), pairs.end())](Queue& own) {
+    return engine.copy(own, list, Overlap::yes);
+  });
+}
+
+PendingCopy Transfer::copy_async(Queue& queue, SourceFile const& file, std::uint64_t offset, View target) {
+  return copy_async(queue, file, std::array{FilePart{offset, target}});
+}
+
+PendingCopy Transfer::copy_async(Queue& queue, SourceFile const& file, std::span<FilePart const> parts) {
+  auto& engine = engine_for(queue);
+  Engine::check(queue, file, parts);
+  return state_->uploads.start(queue, [&engine, file, list = std::vector(parts.begin(), parts.end())](Queue& own) {
+    return engine.copy(own, file, list, Overlap::yes);
+  });
 }
 
 }  // namespace ferry

@@ -6,10 +6,19 @@
 
 namespace ferry {
 
+unsigned Tuning::threads_for(std::uint64_t effort) const {
+  return static_cast<unsigned>(std::clamp<std::uint64_t>(effort / bytes_per_thread, 1, threads));
+}
+
 Tuning tuning_for(Device const& device, TransferOptions const& options) {
-  constexpr unsigned most_threads = 12;  // more only crowd the memory
+  constexpr unsigned usual_threads = 12;  // more mostly crowd the memory
+  constexpr unsigned most_threads = 24;
+  auto const cpus = usable_cpus();
+  auto const with_one_to_spare = cpus > usual_threads ? cpus - 1 : cpus;
   Tuning tuning;
-  tuning.threads = std::min(usable_cpus(), options.threads != 0 ? options.threads : most_threads);
+  tuning.threads = std::min(cpus, options.threads != 0 ? options.threads : usual_threads);
+  tuning.most_threads = options.threads != 0 ? tuning.threads : std::min(with_one_to_spare, most_threads);
+  tuning.self_tuning = options.self_tuning;
   tuning.kernels_on_host = device.kernels_take_host_addresses();
 
   // One thread is what the driver stages with.
@@ -23,6 +32,10 @@ Tuning tuning_for(Device const& device, TransferOptions const& options) {
     tuning.rows_from = Tuning::never;
     tuning.small_piece_bytes = 4 * KiB;
     tuning.pieces_from = 64;
+    tuning.large_pair_bytes = 0;
+    tuning.self_tuning = false;
+    // The device needs the CPUs.
+    tuning.linger = {};
   }
   return tuning;
 }

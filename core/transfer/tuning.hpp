@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <limits>
 
@@ -9,7 +10,7 @@
 
 namespace ferry {
 
-/// Every size and threshold that a Transfer goes by. `ferry-bench tuning` measures the alternatives.
+/// Every size and threshold that a Transfer starts from. `ferry-bench tuning` measures the alternatives.
 struct Tuning {
   static constexpr auto never = std::numeric_limits<std::uint64_t>::max();
 
@@ -21,7 +22,7 @@ struct Tuning {
   std::uint64_t chunk_bytes = 4 * MiB;        ///< the most in one call; at most a quarter of the ring
   std::uint64_t bytes_per_thread = 64 * KiB;  ///< less doesn't repay waking one
   std::uint64_t cached_bytes = 18 * MiB;      ///< what the threads' own caches hold between them
-  std::uint64_t packed_bytes = 32 * MiB;      ///< on the device
+  std::uint64_t packed_bytes = 32 * MiB;      ///< on the device; at least the ring
   std::uint64_t table_pieces = 128 * KiB;
 
   // The least for which a way is taken.
@@ -33,10 +34,26 @@ struct Tuning {
   std::uint64_t rows_from = 4 * KiB;
 
   std::uint64_t narrow_row_bytes = 32;
-  /// Above this, pinned pieces are best left to the copy engine.
+  /// Above this, pieces move as a list of views does.
   std::uint64_t small_piece_bytes = 64 * KiB;
   /// Whether kernels may work on the caller's pinned memory.
   bool kernels_on_host = true;
+
+  /// For work that takes the host more than a copy does: reading a file, or faulting pages in. It is also the most that
+  /// self-tuning tries, and that both directions have between them.
+  unsigned most_threads = threads;
+  std::chrono::microseconds linger{100};     ///< that the threads stay awake after a copy
+  std::uint64_t new_pages_from = 2 * MiB;    ///< a smaller target isn't asked whether it is new
+  std::uint64_t large_pair_bytes = 2 * MiB;  ///< in a list, the cost of a call is nothing beside this
+  std::uint64_t parts_for_kernel = 4;        ///< a chunk with fewer takes a call for each
+
+  bool self_tuning = false;
+  std::uint64_t try_staging_from = 256 * KiB;
+  std::uint64_t try_kernel_from = 8 * MiB;  ///< for one range of pinned memory
+  std::uint64_t trial_bytes = 128 * MiB;    ///< the most in one trial
+
+  /// `effort` is the number of bytes that take the host as long in a plain copy.
+  [[nodiscard]] unsigned threads_for(std::uint64_t effort) const;
 };
 
 Tuning tuning_for(Device const& device, TransferOptions const& options);

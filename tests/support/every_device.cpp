@@ -27,7 +27,9 @@ std::vector<std::string> every_device() {
 
 void OnDevice::SetUp() {
   if (GetParam() == "fake") {
-    device = std::make_shared<FakeDevice>();
+    auto const fake = std::make_shared<FakeDevice>();
+    fake->takes_host_addresses = true;
+    device = fake;
     queue = device->make_queue();
     return;
   }

@@ -23,6 +23,7 @@ ReadClock FakeDevice::clock() const {
 }
 
 Buffer FakeDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
+  on_allocation();
   if (exhausted.contains(kind)) {
     ++refusals;
     throw OutOfMemory("the fake has no " + std::string(to_string(kind)) + " memory");

@@ -26,6 +26,8 @@ class FakeDevice final : public Device {
   Kernel const& kernel(std::string const& name) override;
   Peers connect(Device& peer) override { return {shared_from_this(), peer.shared_from_this(), true}; }
 
+  [[nodiscard]] bool kernels_take_host_addresses() const override { return takes_host_addresses; }
+
   [[nodiscard]] ReadClock clock() const;
 
   DeviceInfo facts;
@@ -35,8 +37,11 @@ class FakeDevice final : public Device {
     return 1000 + static_cast<std::int64_t>(source.size) / 10;
   };
   std::int64_t fill_cost = 0;
+  std::int64_t launch_cost = 0;
+  bool takes_host_addresses = false;
   /// Sees each copy as it is queued, and may change it or throw.
   std::function<void(View& source, View& target)> tamper = [](View&, View&) {};
+  std::function<void()> on_allocation = [] {};
   std::set<MemoryKind> exhausted;
   double timestamp_rate = 1;
   int polls_until_done = 20;  ///< work that is only polled must end some time too

@@ -33,12 +33,19 @@ void move_rows(Arguments arguments) {
   }
 }
 
+void move_views(Arguments arguments) {
+  for (auto rest = arguments.subspan(1); !rest.empty(); rest = rest.subspan(3)) {
+    if (number_in(rest[2]) != 0) move_bytes(rest);
+  }
+}
+
 }  // namespace
 
 FakeKernel const& fake_kernel(std::string const& name) {
   static std::map<std::string, FakeKernel> const kernels{{"copy_bytes", FakeKernel(move_bytes)},
                                                          {"copy_pieces", FakeKernel(move_pieces)},
-                                                         {"copy_rows", FakeKernel(move_rows)}};
+                                                         {"copy_rows", FakeKernel(move_rows)},
+                                                         {"copy_views", FakeKernel(move_views)}};
   auto const found = kernels.find(name);
   if (found == kernels.end()) throw Unsupported("the fake has no kernel '" + name + "'");
   return found->second;

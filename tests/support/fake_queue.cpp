@@ -78,6 +78,11 @@ class FakeQueue final : public Queue {
     if (device_.lost) throw DriverError("finish", 700, "the context is lost");
   }
 
+  bool is_idle() override {
+    std::scoped_lock const lock(device_.mutex);
+    return backlog_->work.empty();
+  }
+
   Scope hold() override {
     ++device_.holds;
     Scope gate = std::make_shared<char>();
@@ -114,7 +119,10 @@ class FakeQueue final : public Queue {
 
   void submit_launch(Kernel const& kernel, Grid const& /*grid*/, std::span<Argument const> arguments) override {
     auto const run = dynamic_cast<FakeKernel const&>(kernel).run;
-    backlog_->add([run, copies = std::vector(arguments.begin(), arguments.end())] { run(copies); });
+    backlog_->add([run, &device = device_, copies = std::vector(arguments.begin(), arguments.end())] {
+      *device.time += device.launch_cost;
+      run(copies);
+    });
   }
 
   FakeDevice& device_;

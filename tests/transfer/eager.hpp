@@ -21,7 +21,13 @@ inline Tuning eager(bool other_ways = false) {
           .realign_from = 0,
           .pieces_from = 0,
           .rows_from = 0,
-          .kernels_on_host = other_ways};
+          .kernels_on_host = other_ways,
+          .linger = {},
+          .new_pages_from = 0,
+          .parts_for_kernel = 2,
+          .try_staging_from = 0,
+          .try_kernel_from = 0,
+          .trial_bytes = 64 * KiB};
 }
 
 }  // namespace ferry::test

@@ -3,6 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <ferry/pinned_pool.hpp>
+
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
 #include "transfer/eager.hpp"
@@ -164,11 +166,17 @@ TEST(ForkedTransfer, IsRefusedAndDoesNotWaitForItsThreads) {
   std::vector<char> const data(2 * MiB);
   auto const remote = device->allocate(MemoryKind::device, data.size());
   std::optional<Transfer> transfer(device);
-  Call const copy = [&] { transfer->copy(*queue, host_view(data), remote.view()); };
-  copy();
-  queue->finish();
+  std::optional<PinnedPool> pool(std::in_place, device, MiB);
+  auto lent = pool->take(1);
+  auto pending = transfer->copy_async(*queue, host_view(data), remote.view());
+  pending.wait();
+  std::vector<Call> const calls{[&] { transfer->copy(*queue, host_view(data), remote.view()); },
+                                [&] { pending.wait(); }, [&] { std::ignore = pool->take(1); }};
   auto const use_and_release = [&] {
-    bool const refused = Value(copy, Refuses("made before a fork"));
+    bool const refused = Value(calls, Each(Refuses("before a fork")));
+    pending = {};
+    lent = {};
+    pool.reset();
     transfer.reset();
     return refused ? 0 : 1;
   };

@@ -27,7 +27,13 @@ std::vector<Shape> shapes() {
     for (std::uint64_t at = 0; at < shape_bytes; at += 4 * KiB) list.push_back({at, at, 4000});
     return engine.copy(queue, from, to, list);
   };
-  return {{"whole", whole}, {"rows", rows}, {"pieces", pieces}};
+  auto const views = [](auto& engine, Queue& queue, View from, View to) {
+    std::vector<ViewPair> list;
+    for (std::uint64_t at = 0; at < shape_bytes; at += 4 * KiB)
+      list.push_back({from.slice(at, 4000), to.slice(at, 4000)});
+    return engine.copy(queue, list);
+  };
+  return {{"whole", whole}, {"rows", rows}, {"pieces", pieces}, {"views", views}};
 }
 
 class TransferOrder : public OnDevice {
@@ -88,7 +94,8 @@ TEST_P(TransferOrder, ACopyOnAnotherQueueLeavesAnUnfinishedOneItsStagingMemory) 
 TEST(FakeTransferOrder, ASecondThreadWaitsForItsTurn) {
   auto const device = std::make_shared<FakeDevice>();
   auto const queue = device->make_queue();
-  Staging staging(device, eager());
+  std::atomic<unsigned> running = 0;
+  Staging staging(device, eager(), running);
   std::atomic<bool> first_is_inside = true;
   std::atomic<bool> overtook = false;
   std::jthread second;

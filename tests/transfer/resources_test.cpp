@@ -111,8 +111,9 @@ TEST_F(FakeTransfer, AnErrorInAWorkerReachesTheCaller) {
     throw Error("in a worker");
   };
   Workers workers;
-  Pipeline const pipeline{tuning, workers, *queue, ring.view(), GiB};
-  EXPECT_THAT([&] { pipeline.upload(gather, remote.view()); }, Refuses<Error>("in a worker"));
+  std::atomic<unsigned> running = 0;
+  Pipeline const pipeline{tuning, {workers, tuning.threads, running}, *queue, nullptr, ring.view(), GiB};
+  EXPECT_THAT([&] { pipeline.upload(gather, [](Queue&, std::uint64_t, View) {}); }, Refuses<Error>("in a worker"));
 }
 
 TEST_F(FakeTransfer, UsesThePlainCallForSmallSizesAndOnACpu) {

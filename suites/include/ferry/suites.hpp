@@ -8,6 +8,8 @@ namespace ferry::suites {
 
 /// Uploads and downloads, aligned and not.
 std::vector<Case> host_copies();
+/// A file in the page cache, to the device.
+std::vector<Case> file_uploads();
 /// Rectangles and batches.
 std::vector<Case> scattered_copies();
 /// Both directions, pairs of devices, and all devices at once.

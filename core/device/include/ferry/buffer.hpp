@@ -96,4 +96,10 @@ struct Piece {
   std::uint64_t size = 0;
 };
 
+/// One of many copies between views that may lie anywhere.
+struct ViewPair {
+  View source;
+  View target;
+};
+
 }  // namespace ferry

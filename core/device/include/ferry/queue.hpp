@@ -113,11 +113,20 @@ class Queue {
   /// Needs Feature::mapping. Blocks until the host may use the device memory.
   [[nodiscard]] virtual Mapping map(View view, Access access);
 
+  /// Whether all its work is known to be complete. It never blocks.
+  [[nodiscard]] virtual bool is_idle() { return false; }
+  /// Whether work is being recorded into a graph instead of run, so that nothing may wait for it.
+  [[nodiscard]] virtual bool is_capturing() { return false; }
+  /// Whether the memory is of the kind that the view says, is not managed, and is no other device's. Only the driver's
+  /// own copy is safe on any other.
+  [[nodiscard]] virtual bool is_ordinary(View /*view*/) { return true; }
+
   // These throw UsageError where the operations above would, and queue nothing.
   void check_view(View view) const;
   /// Both views, and that one is device memory.
   void check_ends(View source, View target) const;
   void check_copy(View source, View target) const;
+  void check_rect(View source, View target, Rect const& rect) const;
 
  protected:
   /// For backends, whose devices have an address space.

@@ -5,6 +5,7 @@
 #include <span>
 
 #include <ferry/device.hpp>
+#include <ferry/source_file.hpp>
 
 namespace ferry {
 
@@ -13,9 +14,9 @@ enum class Route {
   plain,     ///< the driver's own call, which was best
   staged,    ///< by several threads, through pinned memory
   split,     ///< in two calls, so that the long one is aligned
-  kernel,    ///< by one kernel
+  kernel,    ///< by kernels
   packed,    ///< packed on the host, and spread or gathered on the device by a kernel
-  fallback,  ///< the driver's own call, because there was no memory for a faster way
+  fallback,  ///< the driver's own call, because a faster way had no memory or no kernel
 };
 
 std::string_view to_string(Route route);
@@ -23,6 +24,42 @@ std::string_view to_string(Route route);
 struct TransferOptions {
   /// The most threads that copy, the caller's included. 0 chooses, within the affinity and the cgroup quota.
   unsigned threads = 0;
+  /// Whether it times copies by several ways, and keeps to the fastest. Without that, it goes by fixed thresholds.
+  bool self_tuning = true;
+};
+
+/// What self-tuning has done so far.
+struct TuningReport {
+  std::uint64_t kinds = 0;   ///< of copy that it has seen, for which there is a choice
+  std::uint64_t trials = 0;  ///< copies, or slices of them, that it timed
+  Nanoseconds time_lost{};   ///< by which they held the caller up
+};
+
+/// A copy that Transfer::copy_async has started. Copies of the handle stand for the same one, and any thread may use
+/// them. One that is empty or moved from counts as done.
+///
+/// The last handle's destructor waits for the copy, and drops its error. Declare it after the memory.
+class [[nodiscard]] PendingCopy {
+ public:
+  PendingCopy() = default;
+
+  // If the copy failed, each of these throws its error, every time. Its memory is then no longer in use.
+
+  /// Blocks until the data has arrived.
+  Route wait() const;  // NOLINT(modernize-use-nodiscard): most callers don't ask for the route
+  /// Whether it has. It never blocks.
+  [[nodiscard]] bool is_done() const;
+  /// Later work in `queue`, which is any of this device's, starts after the copy.
+  ///
+  /// It blocks until the copy's last command is queued. With pinned memory that is soon. With pageable memory or a file
+  /// it is near the copy's end, so call it once the host has nothing else to do.
+  void order_before(Queue& queue) const;
+
+  struct State;
+  explicit PendingCopy(std::unique_ptr<State> state);
+
+ private:
+  std::shared_ptr<State> state_;
 };
 
 /// Copies as a Queue does, by the fastest way that it knows for the size, the memory and the device.
@@ -31,19 +68,21 @@ struct TransferOptions {
 /// the Transfer's device.
 ///
 /// **Completion.** The data has arrived, and the source may be reused, when the queue's `finish` has returned or a
-/// later marker's `wait`. A list of pieces may be reused when the call returns. A call may block until the queue has
-/// drained.
+/// later marker's `wait`. A list may be reused when the call returns. A call may block until the queue has drained.
 ///
-/// **Threads.** Several may call at once, on one queue or several. Calls that need the staging memory take turns, so
-/// use one Transfer for each direction to overlap them.
+/// **Threads.** Several may call at once, on one queue or several. An upload and a download run together, and calls of
+/// one direction that need the staging memory take turns.
 ///
-/// **Resources.** Threads, 36 MiB of pinned memory and 36 MiB of device memory are taken when first needed, and kept.
-/// The threads sleep between calls. The caller's memory is never registered. The destructor waits for work that uses
-/// this memory.
+/// **Resources.** For each direction, threads, 36 MiB of pinned memory and 36 MiB of device memory are taken when first
+/// needed, and kept. The threads sleep from 0.1 ms after a copy. The caller's memory is never registered. The
+/// destructor waits for work that uses this memory, and for every asynchronous copy.
 ///
-/// **Errors.** Bad arguments throw UsageError before anything is copied: those that a Queue refuses, and another
-/// device's queue. So does a Transfer that was moved from, or made before a `fork`. After any other exception the
-/// target's content is undefined, and no thread of the Transfer touches the caller's memory.
+/// **The driver's call** is made on a stream that captures a graph, and for managed memory and another device's.
+///
+/// **Errors.** Bad arguments throw UsageError before anything is copied: those that a Queue refuses, another device's
+/// queue, and a range that a file doesn't hold. So does a Transfer that was moved from, or made before a `fork`. After
+/// any other exception, as when a file shrinks meanwhile, the target's content is undefined, and no thread of the
+/// Transfer touches the caller's memory.
 class Transfer {
  public:
   explicit Transfer(std::shared_ptr<Device> device, TransferOptions const& options = {});
@@ -53,12 +92,39 @@ class Transfer {
   /// checked.
   Route copy(Queue& queue, View source, View target, std::span<Piece const> pieces);
   Route copy(Queue& queue, View source, View target, Rect const& rect);
+  /// The same holds for pairs, which may also lie in any allocations, of any kinds and directions.
+  Route copy(Queue& queue, std::span<ViewPair const> pairs);
+  /// Fills `target`, which is device memory, from the file. A graph can't capture this.
+  Route copy(Queue& queue, SourceFile const& file, std::uint64_t offset, View target);
+  Route copy(Queue& queue, SourceFile const& file, std::span<FilePart const> parts);
+
+  /// Each returns at once, and copies on a thread and a queue of the Transfer's own.
+  ///
+  /// **Order.** The copy starts after the work that is in `queue` now. Later work doesn't wait for it, even in `queue`,
+  /// until PendingCopy::order_before says so. Downloads run in the order of their calls, and so do all other copies. A
+  /// list of pairs counts as its first does.
+  ///
+  /// **What must stay alive** until the copy is done is the memory at both ends, with the source unchanged and the
+  /// target unused. The list, the SourceFile and the queue may go when the call returns.
+  ///
+  /// **Errors.** Bad arguments throw here. Any later error comes out of the handle, and doesn't affect other copies.
+  ///
+  /// A stream that captures a graph gets the driver's call itself, and then only `order_before` may be called.
+  PendingCopy copy_async(Queue& queue, View source, View target);
+  PendingCopy copy_async(Queue& queue, View source, View target, std::span<Piece const> pieces);
+  PendingCopy copy_async(Queue& queue, View source, View target, Rect const& rect);
+  PendingCopy copy_async(Queue& queue, std::span<ViewPair const> pairs);
+  PendingCopy copy_async(Queue& queue, SourceFile const& file, std::uint64_t offset, View target);
+  PendingCopy copy_async(Queue& queue, SourceFile const& file, std::span<FilePart const> parts);
+
+  [[nodiscard]] TuningReport tuning_report() const;
 
   class Engine;
 
  private:
   struct State;
 
+  [[nodiscard]] State& state() const;
   [[nodiscard]] Engine& engine_for(Queue const& queue) const;
 
   std::shared_ptr<State> state_;

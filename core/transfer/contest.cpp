@@ -1,0 +1,67 @@
+#include "transfer/contest.hpp"
+
+#include <algorithm>
+
+namespace ferry {
+namespace {
+
+constexpr std::size_t most_trials = 5;
+/// A first trial may start threads or load a kernel, and any may be disturbed.
+constexpr std::size_t trials_to_lose = 2;
+constexpr std::size_t trials_to_win = 3;
+constexpr double margin = 1.015;
+
+}  // namespace
+
+Contest::Contest(std::vector<Choice> const& choices) {
+  entries_.reserve(choices.size());
+  for (auto const choice : choices) entries_.push_back({choice});
+}
+
+bool Contest::is_out(Entry const& entry) const {
+  bool const is_usual = &entry == &entries_.front();
+  if (entry.rates.size() < (is_usual ? trials_to_win : trials_to_lose)) return false;
+  double best = 0;
+  for (auto const& each : entries_) best = std::max(best, each.typical());
+  auto const least_share = entry.rates.size() < trials_to_win ? 0.85 : 0.97;
+  return entry.rates.back() < least_share * best;
+}
+
+std::optional<Choice> Contest::next_trial() const {
+  Entry const* next = nullptr;
+  std::size_t left = 0;
+  for (auto const& entry : entries_) {
+    if (is_out(entry)) continue;
+    ++left;
+    if (next == nullptr || entry.rates.size() < next->rates.size()) next = &entry;
+  }
+  if (next == nullptr || next->rates.size() >= (left == 1 ? trials_to_win : most_trials)) return std::nullopt;
+  return next->choice;
+}
+
+void Contest::record(Choice choice, std::uint64_t bytes, Nanoseconds time) {
+  auto const rate = static_cast<double>(bytes) / std::max(time.count(), 1.0);
+  auto& rates = std::ranges::find(entries_, choice, &Entry::choice)->rates;
+  rates.insert(std::ranges::upper_bound(rates, rate), rate);
+  bytes_ += static_cast<double>(bytes);
+  time_ += time;
+  fastest_ = std::max(fastest_, rate);
+}
+
+Choice Contest::leader() const {
+  auto const& usual = entries_.front();
+  auto choice = usual.choice;
+  auto to_beat = usual.typical() * margin;
+  for (auto const& entry : entries_) {
+    if (entry.rates.size() < trials_to_win || entry.typical() <= to_beat) continue;
+    choice = entry.choice;
+    to_beat = entry.typical();
+  }
+  return choice;
+}
+
+Nanoseconds Contest::time_lost() const {
+  return fastest_ == 0 ? Nanoseconds{} : time_ - Nanoseconds(bytes_ / fastest_);
+}
+
+}  // namespace ferry

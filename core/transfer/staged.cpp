@@ -1,0 +1,99 @@
+// A list of copies through the ring.
+
+#include "transfer/launches.hpp"
+#include "transfer/ways.hpp"
+
+namespace ferry {
+namespace {
+
+/// Moves the chunks of one list between the ring and the device's ends of its copies.
+class ChunkMover {
+ public:
+  ChunkMover(Staging& staging, CopyList const& list, bool by_kernel, bool through_scratch)
+      : staging_(staging), list_(list), by_kernel_(by_kernel), through_scratch_(through_scratch) {}
+
+  void operator()(Queue& queue, std::uint64_t position, View in_ring) {
+    pair_up(position, in_ring);
+    if (by_kernel_) {
+      move_by_kernel(queue);
+    } else if (through_scratch_ && parts_.size() >= staging_.tuning().parts_for_kernel) {
+      move_through_scratch(queue, position, in_ring);
+    } else {
+      for (auto const& part : parts_) queue.copy(part.source, part.target);
+    }
+  }
+
+ private:
+  /// Lists the copies between `packed` and the device's ends.
+  void pair_up(std::uint64_t position, View packed) {
+    parts_.clear();
+    list_.for_each_in(position, packed.size, [&](ViewPair part, std::uint64_t offset) {
+      auto& host_end = list_.is_download() ? part.target : part.source;
+      host_end = packed.slice(offset, host_end.size);
+      parts_.push_back(part);
+    });
+  }
+
+  void move_by_kernel(Queue& queue) {
+    if (parts_.size() == 1) {
+      launch::copy_over_link(staging_.device(), queue, parts_[0].source, parts_[0].target);
+    } else {
+      launch::copy_views(staging_.device(), queue, parts_);
+    }
+  }
+
+  /// The link rests between two calls, so it gets one, and a kernel does the rest inside the device.
+  void move_through_scratch(Queue& queue, std::uint64_t position, View in_ring) {
+    auto const scratch = staging_.scratch_beside(in_ring);
+    pair_up(position, scratch);
+    if (!list_.is_download()) queue.copy(in_ring, scratch);
+    launch::copy_views(staging_.device(), queue, parts_);
+    if (list_.is_download()) queue.copy(scratch, in_ring);
+  }
+
+  Staging& staging_;
+  CopyList const& list_;
+  bool by_kernel_;
+  bool through_scratch_;
+  std::vector<ViewPair> parts_;
+};
+
+void upload_list(Pipeline const& pipeline, CopyList const& list, LinkCopy const& send) {
+  // The threads read the source at once, and earlier work may still write it.
+  if (list.file() == nullptr) pipeline.queue.finish();
+  pipeline.upload(gather_list(list), send);
+}
+
+/// The threads write the target only after chunks have arrived, which are behind all earlier work.
+void download_list(Pipeline pipeline, CopyList const& list, LinkCopy const& fetch) {
+  auto const& tuning = pipeline.tuning;
+  NewPages new_pages(list, tuning.new_pages_from);
+  if (new_pages.any()) {
+    pipeline.crew.new_pages = &new_pages;
+    pipeline.crew.threads = tuning.most_threads;
+  }
+  pipeline.download(fetch, scatter_list(list, list.size() >= tuning.stream_downloads_from));
+}
+
+}  // namespace
+
+bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice) {
+  auto const& tuning = staging.tuning();
+  bool const by_kernel = choice.way == Way::staged_by_kernel && staging.has_kernels();
+  bool const many = list.pairs().size() > 1 && list.pairs().size() >= tuning.pieces_from;
+  bool const through_scratch = !by_kernel && many && staging.prepare(Staging::Needs::everything);
+  LinkCopy const move = ChunkMover(staging, list, by_kernel, through_scratch);
+
+  return staging.use(queue, Staging::Needs::ring, [&] {
+    auto pipeline = staging.pipeline(queue, list.size(), choice.threads);
+    bool const launches = by_kernel || through_scratch;
+    if (launches && list.size() > tuning.chunk_bytes) pipeline.second_queue = &staging.second_queue();
+    if (list.is_download()) {
+      download_list(pipeline, list, move);
+    } else {
+      upload_list(pipeline, list, move);
+    }
+  });
+}
+
+}  // namespace ferry
