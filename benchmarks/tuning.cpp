@@ -15,13 +15,16 @@ namespace {
 struct Variant {
   Tuning tuning;
   bool by_kernel = false;
+  bool through_cache = false;
 };
 
 Variant variant_of(Tuning tuning, std::string const& changes) {
   std::uint64_t threads = tuning.threads;
   std::uint64_t kernel = 0;
+  std::uint64_t through_cache = 0;
   std::map<std::string, std::uint64_t*> const knobs{{"threads", &threads},
                                                     {"kernel", &kernel},
+                                                    {"through-cache", &through_cache},
                                                     {"lapping-threads", &tuning.lapping_threads},
                                                     {"ring", &tuning.ring_bytes},
                                                     {"share", &tuning.share_bytes},
@@ -42,7 +45,7 @@ Variant variant_of(Tuning tuning, std::string const& changes) {
   }
   tuning.threads = static_cast<unsigned>(threads);
   tuning.staged_from = 0;
-  return {tuning, kernel != 0};
+  return {tuning, kernel != 0, through_cache != 0};
 }
 
 using AnyCopy = std::function<void(View source, View target)>;
@@ -54,6 +57,7 @@ AnyCopy staging_as(Variant const& variant, Setup const& setup, Queue& queue, std
     CopyList const list(source, target);
     auto choice = choices_for(*staging, list, Overlap::no).front();
     if (variant.by_kernel && staging->kernels_reach_host()) choice.way = Way::staged_by_kernel;
+    choice.through_cache = variant.through_cache;
     carry_out(*staging, queue, list, choice);
   };
 }

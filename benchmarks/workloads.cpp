@@ -59,11 +59,10 @@ void add_pageable(Workloads& rig) {
   }
 }
 
-/// What staging would reach at best: the host's copy and the link's at once, with neither waiting for the other.
-void add_host_limit(Workloads& rig) {
-  constexpr auto size = 256 * MiB;
+/// The host's copy and the link's at once, with neither waiting for the other: what the host's memory allows them.
+void add_host_limit(Workloads& rig, std::uint64_t size) {
   constexpr auto share = 256 * KiB;
-  Workers workers;
+  Workers workers(Tuning{}.linger);
   auto const copy_on_host = [&] {
     auto const source = rig.pageable.next(size);
     auto const target = rig.pinned.next(size);
@@ -77,7 +76,7 @@ void add_host_limit(Workloads& rig) {
     std::ignore = rig.queue->mark();
     copy_on_host();
   };
-  rig.add(size, rig.by_transfer("pageable, 256 MiB, upload", true, rig.pageable, size),
+  rig.add(size, rig.by_transfer(name_of("pageable, " + format_size(size), true), true, rig.pageable, size),
           {link, {"the host's copy alone", copy_on_host}, {"both at once, unrelated", both}});
 }
 
@@ -174,7 +173,10 @@ void add_new_memory(Workloads& rig) {
 doc::Table workloads(Setup const& setup) {
   std::map<std::string, std::function<void(Workloads&)>> const groups{
       {"pageable", add_pageable},
-      {"host-limit", add_host_limit},
+      {"host-limit",
+       [](Workloads& rig) {
+         for (auto const size : {256 * MiB, 16 * MiB}) add_host_limit(rig, size);
+       }},
       {"pinned", add_pinned},
       {"tensors", [](Workloads& rig) { add_list(rig, MemoryKind::pageable, 400, 4 * KiB, 32 * MiB); }},
       {"blocks", [](Workloads& rig) { add_list(rig, MemoryKind::pinned, 1000, 16 * KiB, MiB); }},

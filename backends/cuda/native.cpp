@@ -14,8 +14,7 @@ void check(cudaError_t status, std::string_view operation) {
 int ordinal(Device const& device) { return as<CudaDevice const>(device).ordinal(); }
 
 std::unique_ptr<Queue> adopt(Device& device, cudaStream_t stream) {
-  return std::make_unique<CudaQueue>(as<CudaDevice>(device), std::shared_ptr<CUstream_st>(Scope{}, stream),
-                                     Timing::off);
+  return std::make_unique<CudaQueue>(as<CudaDevice>(device), stream);
 }
 
 cudaStream_t stream(Queue const& queue) { return as<CudaQueue const>(queue).stream(); }

@@ -49,6 +49,10 @@ CudaQueue::CudaQueue(CudaDevice& device, std::shared_ptr<CUstream_st> stream, Ti
       stream_(std::move(stream)),
       timing_(timing) {}
 
+CudaQueue::CudaQueue(CudaDevice& device, cudaStream_t stream) : CudaQueue(device, {Scope{}, stream}, Timing::off) {
+  adopted_ = true;
+}
+
 /// A program's own Device may get its memory from CUDA.
 bool CudaQueue::reaches_foreign_memory(View view) const { return is_device_memory(view); }
 
@@ -112,6 +116,8 @@ void CudaQueue::wait(Marker const& marker) {
 }
 
 void CudaQueue::finish() {
+  // The legacy stream and the blocking streams wait for each other, but only when given a command.
+  if (adopted_) return mark()->wait();
   Current const current(context_);
   check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
 }

@@ -21,6 +21,8 @@ class CudaMarker final : public Marker {
 class CudaQueue final : public Queue {
  public:
   CudaQueue(CudaDevice& device, std::shared_ptr<CUstream_st> stream, Timing timing);
+  /// Over the caller's stream.
+  CudaQueue(CudaDevice& device, cudaStream_t stream);
 
   std::unique_ptr<Marker> mark() override;
   void wait(Marker const& marker) override;
@@ -44,6 +46,7 @@ class CudaQueue final : public Queue {
   CUcontext context_;
   std::shared_ptr<CUstream_st> stream_;
   Timing timing_;
+  bool adopted_ = false;
 };
 
 }  // namespace ferry::cuda

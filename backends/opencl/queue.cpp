@@ -93,18 +93,33 @@ View OpenclQueue::within_allocation(View view) const {
   return view;
 }
 
-void OpenclQueue::submit_copy(View source, View target) {
+void OpenclQueue::submit_copy(View source, View target) { enqueue_copy(source, target, event()); }
+
+// On NVIDIA's, separate markers slow a run of copies by a tenth, and keep it from overlapping another queue's kernels.
+std::unique_ptr<Marker> OpenclQueue::submit_marked_copy(View source, View target) {
+  if (timer_ != nullptr) {
+    submit_copy(source, target);
+    return mark();
+  }
+  cl_event event = nullptr;
+  enqueue_copy(source, target, &event);
+  auto marker = std::make_unique<OpenclMarker>(event, context_);
+  check(clFlush(handle()), "clFlush");
+  return marker;
+}
+
+void OpenclQueue::enqueue_copy(View source, View target, cl_event* event) {
   if (source.on_host()) {
     check(clEnqueueWriteBuffer(handle(), memory_of(target), CL_FALSE, target.offset, target.size, source.data(), 0,
-                               nullptr, event()),
+                               nullptr, event),
           "clEnqueueWriteBuffer");
   } else if (target.on_host()) {
     check(clEnqueueReadBuffer(handle(), memory_of(source), CL_FALSE, source.offset, source.size, target.data(), 0,
-                              nullptr, event()),
+                              nullptr, event),
           "clEnqueueReadBuffer");
   } else {
     check(clEnqueueCopyBuffer(handle(), memory_of(source), memory_of(target), source.offset, target.offset, source.size,
-                              0, nullptr, event()),
+                              0, nullptr, event),
           "clEnqueueCopyBuffer");
   }
 }

@@ -38,6 +38,8 @@ class OpenclQueue final : public Queue {
   void submit_rect(View source, View target, Rect const& rect) override;
   void submit_fill(View target, std::byte value) override;
   void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) override;
+  std::unique_ptr<Marker> submit_marked_copy(View source, View target) override;
+  void enqueue_copy(View source, View target, cl_event* event);
   void enqueue_kernel(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments, cl_event* event);
   /// For a command's last argument.
   cl_event* event() { return timer_ != nullptr ? timer_->next_event() : nullptr; }

@@ -52,6 +52,16 @@ void Queue::copy(View source, View target) {
   if (source.size != 0) submit_copy(source, target);
 }
 
+std::unique_ptr<Marker> Queue::copy_and_mark(View source, View target) {
+  check_copy(source, target);
+  return source.size != 0 ? submit_marked_copy(source, target) : mark();
+}
+
+std::unique_ptr<Marker> Queue::submit_marked_copy(View source, View target) {
+  submit_copy(source, target);
+  return mark();
+}
+
 void Queue::check_rect(View source, View target, Rect const& rect) const {
   check_ends(source, target);
   check_apart(source.slice(0, rect.source_extent()), target.slice(0, rect.target_extent()));

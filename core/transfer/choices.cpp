@@ -24,7 +24,12 @@ std::vector<Choice> staged_choices(Staging& staging, CopyList const& list, Overl
 
   std::vector<Choice> choices;
   for (auto const threads : {usual, fewer, more}) add_choice(choices, {Way::staged, threads});
-  if (!list.is_download() && overlap == Overlap::no && staging.kernels_reach_host()) {
+  if (list.is_download()) return choices;
+
+  if (list.size() >= 2 * tuning.ring_bytes) {
+    for (auto const threads : {usual, more}) add_choice(choices, {Way::staged, threads, true});
+  }
+  if (overlap == Overlap::no && staging.kernels_reach_host()) {
     for (auto const threads : {usual, fewer}) add_choice(choices, {Way::staged_by_kernel, threads});
   }
   return choices;

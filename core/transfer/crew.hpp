@@ -13,6 +13,9 @@ struct Crew {
   unsigned threads;  ///< the caller's included
   /// The Transfer's pipelines that run now, which share Tuning::most_threads between them.
   std::atomic<unsigned>& running;
+  /// Whether an upload fills the ring through the cache even while the link is close behind. That slows the link at
+  /// first, until the threads have a lead. From then on it reads the shared cache, and spares the host's memory.
+  bool through_cache = false;
   NewPages* new_pages = nullptr;  ///< of a download's target
 };
 

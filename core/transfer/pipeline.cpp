@@ -25,9 +25,9 @@ class Chunks {
 
   void send(Shares const& shares, std::uint64_t number) {
     auto& queue = second_ != nullptr && calls_++ % 2 == 1 ? *second_ : first_;
-    copy_(queue, shares.position_of(sent_), shares.in_ring(sent_, number));
+    auto marker = copy_(queue, shares.position_of(sent_), shares.in_ring(sent_, number));
     sent_ += number;
-    in_flight_.push_back({queue.mark(), sent_});
+    in_flight_.push_back({std::move(marker), sent_});
   }
 
   /// Has later work in the first queue wait for all the chunks.

@@ -7,8 +7,8 @@
 namespace ferry {
 
 /// Queues the move of a chunk over the link: between `in_ring`, and where the packed data from `position` on lies on
-/// the device.
-using LinkCopy = std::function<void(Queue& queue, std::uint64_t position, View in_ring)>;
+/// the device. Returns a marker behind that.
+using LinkCopy = std::function<std::unique_ptr<Marker>(Queue& queue, std::uint64_t position, View in_ring)>;
 
 /// One copy through a ring of pinned memory, in which the host's threads and the link work at the same time.
 ///

@@ -57,7 +57,7 @@ bool Shares::link_reads_soon(std::uint64_t share) const {
   // The link has reached the share one lap behind the last that is allowed.
   bool const link_is_close_behind = share + slots_ < allowed_ + cached_;
   bool const among_the_last = share + cached_ >= count_;
-  return link_is_close_behind || among_the_last;
+  return (link_is_close_behind && !crew_.through_cache) || among_the_last;
 }
 
 bool Shares::copy_next() {

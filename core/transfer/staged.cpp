@@ -12,15 +12,18 @@ class ChunkMover {
   ChunkMover(Staging& staging, CopyList const& list, bool by_kernel, bool through_scratch)
       : staging_(staging), list_(list), by_kernel_(by_kernel), through_scratch_(through_scratch) {}
 
-  void operator()(Queue& queue, std::uint64_t position, View in_ring) {
+  std::unique_ptr<Marker> operator()(Queue& queue, std::uint64_t position, View in_ring) {
     pair_up(position, in_ring);
     if (by_kernel_) {
       move_by_kernel(queue);
     } else if (through_scratch_ && parts_.size() >= staging_.tuning().parts_for_kernel) {
       move_through_scratch(queue, position, in_ring);
+    } else if (parts_.size() == 1) {
+      return queue.copy_and_mark(parts_[0].source, parts_[0].target);
     } else {
       for (auto const& part : parts_) queue.copy(part.source, part.target);
     }
+    return queue.mark();
   }
 
  private:
@@ -86,6 +89,7 @@ bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice ch
 
   return staging.use(queue, Staging::Needs::ring, [&] {
     auto pipeline = staging.pipeline(queue, list.size(), choice.threads);
+    pipeline.crew.through_cache = choice.through_cache;
     bool const launches = by_kernel || through_scratch;
     if (launches && list.size() > tuning.chunk_bytes) pipeline.second_queue = &staging.second_queue();
     if (list.is_download()) {

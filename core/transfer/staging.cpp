@@ -103,14 +103,14 @@ Pipeline Staging::pipeline(Queue& queue, std::uint64_t size, unsigned threads) {
 
 void Staging::upload(Queue& queue, HostCopy const& gather, View target, std::uint64_t effort) {
   auto const send = [&](Queue& on, std::uint64_t position, View in_ring) {
-    on.copy(in_ring, target.slice(position, in_ring.size));
+    return on.copy_and_mark(in_ring, target.slice(position, in_ring.size));
   };
   pipeline(queue, target.size, tuning_.threads_for(effort)).upload(gather, send);
 }
 
 void Staging::download(Queue& queue, View source, HostCopy const& scatter, std::uint64_t effort) {
   auto const fetch = [&](Queue& on, std::uint64_t position, View in_ring) {
-    on.copy(source.slice(position, in_ring.size), in_ring);
+    return on.copy_and_mark(source.slice(position, in_ring.size), in_ring);
   };
   pipeline(queue, source.size, tuning_.threads_for(effort)).download(fetch, scatter);
 }

@@ -23,10 +23,15 @@ bool is_hosts_work(CopyList const& list, Choice usual) {
   return list.host_kind() == MemoryKind::pageable || usual.way == Way::staged;
 }
 
+/// The link alone needs less to reach its rate than a pipeline does.
+std::uint64_t most_trial_bytes(Tuning const& tuning, CopyList const& list, Choice usual) {
+  return is_hosts_work(list, usual) ? tuning.trial_bytes : tuning.trial_bytes / 4;
+}
+
 /// The driver's pageable copy may be ten times slower, and is at its best from a few megabytes.
-std::uint64_t trial_bytes(Tuning const& tuning, CopyList const& list, Choice choice) {
+std::uint64_t trial_bytes(Tuning const& tuning, CopyList const& list, Choice choice, std::uint64_t usual_bytes) {
   bool const may_be_slow = choice.way == Way::driver && list.host_kind() == MemoryKind::pageable;
-  return std::min(list.size(), may_be_slow ? tuning.trial_bytes / 16 : tuning.trial_bytes);
+  return may_be_slow ? std::min(usual_bytes, tuning.trial_bytes / 32) : usual_bytes;
 }
 
 /// Whether a trial would be fair, and would not hold the caller up behind its earlier work.
@@ -41,16 +46,13 @@ bool is_time_for_trial(Staging& staging, Queue& queue, CopyList const& list, Cho
 Tuner::Kind Tuner::kind_of(CopyList const& list, Overlap overlap, std::vector<Choice> const& choices,
                            std::uint64_t size) {
   auto const count = list.pairs().size();
-  Kind kind{.download = list.is_download(),
-            .from_file = list.file() != nullptr,
-            .memory = list.host_kind(),
-            .overlap = overlap,
-            .rough_size = roughly(size, 3),
-            .rough_part_size = count == 1 ? 0 : roughly(list.size() / count, 1),
-            .choices = {}};
-  kind.choices.reserve(choices.size());
-  for (auto const choice : choices) kind.choices.emplace_back(choice.way, choice.threads);
-  return kind;
+  return {.download = list.is_download(),
+          .from_file = list.file() != nullptr,
+          .memory = list.host_kind(),
+          .overlap = overlap,
+          .rough_size = roughly(size, 3),
+          .rough_part_size = count == 1 ? 0 : roughly(list.size() / count, 1),
+          .choices = choices};
 }
 
 Tuner::Turn Tuner::next_turn(Kind const& kind, std::vector<Choice> const& choices,
@@ -93,7 +95,7 @@ Route Tuner::copy(Staging& staging, Queue& queue, CopyList const& list, Overlap 
   auto const choices = choices_for(staging, list, overlap);
   if (choices.size() == 1 || !tuning.self_tuning) return carry_out(staging, queue, list, choices.front());
 
-  auto const usual_trial = std::min(list.size(), tuning.trial_bytes);
+  auto const usual_trial = std::min(list.size(), most_trial_bytes(tuning, list, choices.front()));
   auto const kind = kind_of(list, overlap, choices, usual_trial);
   auto route = Route::plain;
   for (std::uint64_t done = 0; done < list.size();) {
@@ -106,7 +108,7 @@ Route Tuner::copy(Staging& staging, Queue& queue, CopyList const& list, Overlap 
     if (turn.trial_for == nullptr)
       return std::max(route, carry_out(staging, queue, list.slice(done, rest), turn.choice));
 
-    auto const size = trial_bytes(tuning, list, turn.choice);
+    auto const size = trial_bytes(tuning, list, turn.choice, usual_trial);
     auto const slice = list.slice(done, size);
     if (slice.size() != 0) route = std::max(route, run_trial(staging, queue, slice, turn));
     done += size;

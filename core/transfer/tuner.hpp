@@ -30,7 +30,7 @@ class Tuner {
     Overlap overlap;
     std::uint64_t rough_size;
     std::uint64_t rough_part_size;
-    std::vector<std::pair<Way, unsigned>> choices;
+    std::vector<Choice> choices;
 
     auto operator<=>(Kind const&) const = default;
   };

@@ -15,8 +15,9 @@ enum class Way {
 struct Choice {
   Way way = Way::driver;
   unsigned threads = 1;
+  bool through_cache = false;  ///< as in a Crew
 
-  bool operator==(Choice const&) const = default;
+  auto operator<=>(Choice const&) const = default;
 };
 
 /// Whether the copy is meant to run beside the caller's kernels, which then keep the compute units.

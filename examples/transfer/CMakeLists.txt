@@ -12,3 +12,6 @@ foreach(backend cuda opencl)
     target_link_libraries(transfer_${backend} PRIVATE Ferry::transfer)
   endif()
 endforeach()
+
+add_executable(transfer_loader loader.cpp)
+target_link_libraries(transfer_loader PRIVATE Ferry::transfer)

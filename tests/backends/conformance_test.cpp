@@ -126,6 +126,19 @@ TEST_P(Conformance, AQueueWaitsForAnothersMarker) {
   EXPECT_TRUE(marker->reached());
 }
 
+TEST_P(Conformance, ACopysOwnMarkerStandsBehindItAndAllEarlierWork) {
+  for (auto const size : {4 * MiB, 0 * MiB}) {
+    auto const source = remote(4 * MiB, 1);
+    auto const first = filled(pinned, 4 * MiB, 2);
+    auto const second = filled(pinned, 4 * MiB, 3);
+    auto const other = device->make_queue();
+    other->copy(source.view(), first.view());
+    other->copy_and_mark(source.view().slice(0, size), second.view().slice(0, size))->wait();
+    EXPECT_TRUE(read(first.view()) == read(source.view()));
+    EXPECT_TRUE(read(second.view().slice(0, size)) == read(source.view().slice(0, size)));
+  }
+}
+
 TEST_P(Conformance, AHeldQueueRunsNothingUntilItIsReleased) {
   if (auto const reason = device->lacks(Feature::gate)) GTEST_SKIP() << *reason;
   auto const source = remote(64, 1);

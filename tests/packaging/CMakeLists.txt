@@ -17,6 +17,7 @@ endif()
 
 add_test(NAME Example.copy_cost COMMAND copy_cost)
 add_test(NAME Example.transfer COMMAND transfer_opencl)
+add_test(NAME Example.loader COMMAND transfer_loader)
 
 # Each name that follows is SUITE.CHECK, where CHECK is the script's first argument.
 function(test_with script)

@@ -113,7 +113,8 @@ TEST_F(FakeTransfer, AnErrorInAWorkerReachesTheCaller) {
   Workers workers;
   std::atomic<unsigned> running = 0;
   Pipeline const pipeline{tuning, {workers, tuning.threads, running}, *queue, nullptr, ring.view(), GiB};
-  EXPECT_THAT([&] { pipeline.upload(gather, [](Queue&, std::uint64_t, View) {}); }, Refuses<Error>("in a worker"));
+  EXPECT_THAT([&] { pipeline.upload(gather, [](Queue& on, std::uint64_t, View) { return on.mark(); }); },
+              Refuses<Error>("in a worker"));
 }
 
 TEST_F(FakeTransfer, UsesThePlainCallForSmallSizesAndOnACpu) {

@@ -35,7 +35,8 @@ TEST_P(Ways, EachCopiesListsOfAnySizesAndAlignments) {
       for (auto const way : ways_for(kinds)) {
         for (std::size_t const count : {1U, 3U, 30U}) {
           auto const batch = random_batch(kinds, count);
-          auto const route = carry_out(staging, *queue, list_of(batch), {way, 1 + static_cast<unsigned>(below(3))});
+          Choice const choice{way, 1 + static_cast<unsigned>(below(3)), below(2) == 0};
+          auto const route = carry_out(staging, *queue, list_of(batch), choice);
           EXPECT_NE(route, Route::fallback);
           EXPECT_TRUE(has_arrived(batch)) << kinds << ", way " << static_cast<int>(way) << ", " << count << " copies";
         }

@@ -101,6 +101,8 @@ class Queue {
 
   /// Also sends the earlier work on its way, so that waiting for the marker can't deadlock.
   [[nodiscard]] virtual std::unique_ptr<Marker> mark() = 0;
+  /// A copy and a marker behind it, which some APIs do for less as one command.
+  [[nodiscard]] std::unique_ptr<Marker> copy_and_mark(View source, View target);
   /// Later work waits for a marker from any queue of this device. The host doesn't.
   virtual void wait(Marker const& marker) = 0;
   virtual void finish() = 0;
@@ -145,6 +147,7 @@ class Queue {
   virtual void submit_rect(View source, View target, Rect const& rect) = 0;
   virtual void submit_fill(View target, std::byte value) = 0;
   virtual void submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) = 0;
+  virtual std::unique_ptr<Marker> submit_marked_copy(View source, View target);
 
   // Whose it is, as far as that is known.
   std::string device_id_;
