@@ -38,8 +38,7 @@ std::vector<Choice> staged_choices(Staging& staging, CopyList const& list, Overl
 std::vector<Choice> pageable_choices(Staging& staging, CopyList const& list, Overlap overlap) {
   auto const& tuning = staging.tuning();
   bool const usually_staged = list.size() >= tuning.staged_from || list.pairs().size() >= tuning.pieces_from;
-  // A gain at these sizes doesn't repay taking the ring.
-  bool const worth_a_try = list.size() >= tuning.try_staging_from && staging.has_ring();
+  bool const worth_a_try = list.size() >= staging.least_to_try();
   if (tuning.staged_from == Tuning::never || !(usually_staged || worth_a_try)) return {{Way::driver}};
 
   auto choices = staged_choices(staging, list, overlap);
@@ -56,7 +55,13 @@ std::vector<Choice> choices_for_many(Staging& staging, CopyList const& list) {
   if (list.host_kind() == MemoryKind::write_combined || tuning.staged_from == Tuning::never) return {{Way::driver}};
 
   auto choices = staged_choices(staging, list, Overlap::yes);
-  bool const calls_cost_much = list.size() / list.pairs().size() <= tuning.large_pair_bytes / 4;
+  auto const is_large = [&](ViewPair const& pair) { return pair.source.size >= tuning.beside_from; };
+  if (std::ranges::any_of(list.pairs(), is_large) && !std::ranges::all_of(list.pairs(), is_large)) {
+    auto const usual = choices.front().threads;
+    choices.push_back({Way::staged_beside_driver, usual});
+    add_choice(choices, {Way::staged_beside_driver, std::min(usual * 3 / 2, tuning.most_threads)});
+  }
+  bool const calls_cost_much = list.size() / list.pairs().size() <= tuning.beside_from;
   choices.insert(calls_cost_much ? choices.end() : choices.begin(), {Way::driver});
   return choices;
 }

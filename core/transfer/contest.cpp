@@ -51,7 +51,9 @@ void Contest::record(Choice choice, std::uint64_t bytes, Nanoseconds time) {
 Choice Contest::leader() const {
   auto const& usual = entries_.front();
   auto choice = usual.choice;
-  auto to_beat = usual.typical() * margin;
+  // Noise only ever slows a trial, and leaving the driver's call by mistake would be worse than having no Transfer.
+  bool const by_its_best = usual.choice.way == Way::driver && !usual.rates.empty();
+  auto to_beat = (by_its_best ? usual.rates.back() : usual.typical()) * margin;
   for (auto const& entry : entries_) {
     if (entry.rates.size() < trials_to_win || entry.typical() <= to_beat) continue;
     choice = entry.choice;

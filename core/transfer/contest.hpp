@@ -19,6 +19,8 @@ class Contest {
   [[nodiscard]] Choice usual() const { return entries_.front().choice; }
   /// The best so far.
   [[nodiscard]] Choice leader() const;
+  /// Of all trials, in bytes a nanosecond, or 0.
+  [[nodiscard]] double fastest() const { return fastest_; }
   /// What the trials took beyond the fastest of them.
   [[nodiscard]] Nanoseconds time_lost() const;
 

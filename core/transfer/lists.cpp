@@ -9,8 +9,9 @@ namespace ferry {
 namespace {
 
 /// Whether there is no way but the driver's, and no need to ask anything of the driver first.
-bool is_small(Tuning const& tuning, View source, View target) {
-  if (has_pageable(source, target)) return source.size < std::min(tuning.staged_from, tuning.try_staging_from);
+bool is_small(Staging const& staging, View source, View target) {
+  auto const& tuning = staging.tuning();
+  if (has_pageable(source, target)) return source.size < staging.least_to_try();
   return source.size < std::min({tuning.split_from, tuning.realign_from, tuning.try_kernel_from});
 }
 
@@ -30,7 +31,7 @@ Route Transfer::Engine::copy_list(Queue& queue, CopyList const& list, Overlap ov
 
 Route Transfer::Engine::copy(Queue& queue, View source, View target, Overlap overlap) {
   queue.check_copy(source, target);
-  if (is_small(tuning(), source, target) || queue.is_capturing() || !are_ordinary(queue, source, target)) {
+  if (is_small(staging_for(target), source, target) || queue.is_capturing() || !are_ordinary(queue, source, target)) {
     queue.copy(source, target);
     return Route::plain;
   }

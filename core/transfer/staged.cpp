@@ -16,14 +16,14 @@ class ChunkMover {
     pair_up(position, in_ring);
     if (by_kernel_) {
       move_by_kernel(queue);
-    } else if (through_scratch_ && parts_.size() >= staging_.tuning().parts_for_kernel) {
-      move_through_scratch(queue, position, in_ring);
-    } else if (parts_.size() == 1) {
-      return queue.copy_and_mark(parts_[0].source, parts_[0].target);
-    } else {
-      for (auto const& part : parts_) queue.copy(part.source, part.target);
+      return queue.mark();
     }
-    return queue.mark();
+    if (through_scratch_ && parts_.size() >= staging_.tuning().parts_for_kernel) {
+      return move_through_scratch(queue, position, in_ring);
+    }
+    if (parts_.empty()) return queue.mark();
+    for (auto const& part : std::span(parts_).first(parts_.size() - 1)) queue.copy(part.source, part.target);
+    return queue.copy_and_mark(parts_.back().source, parts_.back().target);
   }
 
  private:
@@ -46,12 +46,16 @@ class ChunkMover {
   }
 
   /// The link rests between two calls, so it gets one, and a kernel does the rest inside the device.
-  void move_through_scratch(Queue& queue, std::uint64_t position, View in_ring) {
+  std::unique_ptr<Marker> move_through_scratch(Queue& queue, std::uint64_t position, View in_ring) {
     auto const scratch = staging_.scratch_beside(in_ring);
     pair_up(position, scratch);
-    if (!list_.is_download()) queue.copy(in_ring, scratch);
+    if (list_.is_download()) {
+      launch::copy_views(staging_.device(), queue, parts_);
+      return queue.copy_and_mark(scratch, in_ring);
+    }
+    queue.copy(in_ring, scratch);
     launch::copy_views(staging_.device(), queue, parts_);
-    if (list_.is_download()) queue.copy(scratch, in_ring);
+    return queue.mark();
   }
 
   Staging& staging_;
@@ -80,12 +84,18 @@ void download_list(Pipeline pipeline, CopyList const& list, LinkCopy const& fetc
 
 }  // namespace
 
-bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice) {
+bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice,
+                 std::span<ViewPair const> beside) {
   auto const& tuning = staging.tuning();
   bool const by_kernel = choice.way == Way::staged_by_kernel && staging.has_kernels();
   bool const many = list.pairs().size() > 1 && list.pairs().size() >= tuning.pieces_from;
   bool const through_scratch = !by_kernel && many && staging.prepare(Staging::Needs::everything);
-  LinkCopy const move = ChunkMover(staging, list, by_kernel, through_scratch);
+  ChunkMover move_chunk(staging, list, by_kernel, through_scratch);
+  LinkCopy const move = [&, sent = std::size_t{0}](Queue& on, std::uint64_t position, View in_ring) mutable {
+    auto const due = beside.size() * (position + in_ring.size) / list.size();
+    for (; sent < due; ++sent) on.copy(beside[sent].source, beside[sent].target);
+    return move_chunk(on, position, in_ring);
+  };
 
   return staging.use(queue, Staging::Needs::ring, [&] {
     auto pipeline = staging.pipeline(queue, list.size(), choice.threads);

@@ -30,7 +30,11 @@ class Staging {
   [[nodiscard]] bool has_kernels();
   /// Whether they can work on pinned memory while the host does.
   [[nodiscard]] bool kernels_reach_host();
-  [[nodiscard]] bool has_ring() const { return has_ring_; }
+  /// The size from which staging may pay. Below Tuning::staged_from, the gain doesn't repay taking the ring.
+  [[nodiscard]] std::uint64_t least_to_try() const {
+    return has_ring_ && tuning_.self_tuning ? std::min(tuning_.try_staging_from, tuning_.staged_from)
+                                            : tuning_.staged_from;
+  }
   /// Whether no thread of the Transfer is staging a copy.
   [[nodiscard]] bool is_quiet() const { return running_ == 0; }
 

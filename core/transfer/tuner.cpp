@@ -9,6 +9,7 @@ using namespace std::chrono_literals;
 
 /// No trial starts once this much is lost, which leaves room under 100 ms for the last.
 constexpr auto budget = 60ms;
+constexpr Nanoseconds longest_trial = 8ms;
 constexpr std::size_t most_contests = 1024;
 
 /// Its first `digits` binary digits.
@@ -70,8 +71,9 @@ Tuner::Turn Tuner::next_turn(Kind const& kind, std::vector<Choice> const& choice
   }
   auto& contest = found->second;
   auto const trial = has_time ? contest.next_trial() : std::nullopt;
-  if (trial && may_try()) return {*trial, &contest};
-  return {contest.leader()};
+  if (!trial || !may_try()) return {contest.leader()};
+  if (contest.fastest() == 0) return {*trial, &contest};
+  return {*trial, &contest, 1 + static_cast<std::uint64_t>(contest.fastest() * longest_trial.count())};
 }
 
 Route Tuner::run_trial(Staging& staging, Queue& queue, CopyList const& list, Turn turn) {
@@ -108,7 +110,7 @@ Route Tuner::copy(Staging& staging, Queue& queue, CopyList const& list, Overlap 
     if (turn.trial_for == nullptr)
       return std::max(route, carry_out(staging, queue, list.slice(done, rest), turn.choice));
 
-    auto const size = trial_bytes(tuning, list, turn.choice, usual_trial);
+    auto const size = std::min(trial_bytes(tuning, list, turn.choice, usual_trial), turn.most_bytes);
     auto const slice = list.slice(done, size);
     if (slice.size() != 0) route = std::max(route, run_trial(staging, queue, slice, turn));
     done += size;

@@ -39,6 +39,7 @@ class Tuner {
   struct Turn {
     Choice choice;
     Contest* trial_for = nullptr;
+    std::uint64_t most_bytes = Tuning::never;
   };
 
   static Kind kind_of(CopyList const& list, Overlap overlap, std::vector<Choice> const& choices, std::uint64_t size);

@@ -75,6 +75,21 @@ Route copy_by_kernel(Staging& staging, Queue& queue, CopyList const& list) {
   return route;
 }
 
+/// Calls leave the link idle, and staging crowds the host's memory. Together each does less of that.
+bool copy_staged_beside_driver(Staging& staging, Queue& queue, CopyList const& list, Choice choice) {
+  CopyList small;
+  std::vector<ViewPair> large;
+  for (auto const& pair : list.pairs()) {
+    if (pair.source.size >= staging.tuning().beside_from) {
+      large.push_back(pair);
+    } else {
+      small.add(pair.source, pair.target);
+    }
+  }
+  return small.size() != 0 ? copy_staged(staging, queue, small, choice, large)
+                           : copy_staged(staging, queue, list, choice);
+}
+
 }  // namespace
 
 Route copy_unstaged(Staging& staging, Queue& queue, View source, View target) {
@@ -96,9 +111,20 @@ Route copy_unstaged(Staging& staging, Queue& queue, View source, View target) {
 }
 
 Route carry_out(Staging& staging, Queue& queue, CopyList const& list, Choice choice) {
-  if (choice.way == Way::driver) return copy_by_driver(staging, queue, list);
-  if (choice.way == Way::kernel && staging.has_kernels()) return copy_by_kernel(staging, queue, list);
-  if (choice.way != Way::kernel && copy_staged(staging, queue, list, choice)) return Route::staged;
+  switch (choice.way) {
+    case Way::driver:
+      return copy_by_driver(staging, queue, list);
+    case Way::kernel:
+      if (staging.has_kernels()) return copy_by_kernel(staging, queue, list);
+      break;
+    case Way::staged:
+    case Way::staged_by_kernel:
+      if (copy_staged(staging, queue, list, choice)) return Route::staged;
+      break;
+    case Way::staged_beside_driver:
+      if (copy_staged_beside_driver(staging, queue, list, choice)) return Route::staged;
+      break;
+  }
   copy_by_driver(staging, queue, list);
   return Route::fallback;
 }

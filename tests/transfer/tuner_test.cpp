@@ -107,6 +107,23 @@ TEST_F(SelfTuning, ItCostsAtMost100MillisecondsHoweverManyKindsOfCopyThereAre) {
   EXPECT_GE(engine.tuning_report().time_lost, lost);
 }
 
+TEST_F(SelfTuning, OnASlowLinkTrialsAreShortened) {
+  device->cost = [](View source, View) { return 40 * static_cast<std::int64_t>(source.size); };
+  device->launch_cost = 9'000'000;
+  auto engine = make_engine();
+  settled_route(engine, pinned.view());
+  EXPECT_THAT(engine.tuning_report().time_lost, AllOf(Gt(40ms), Le(75ms)));
+}
+
+TEST(Contests, TheDriverIsLeftOnlyForWhatBeatsItsBest) {
+  Contest contest({{Way::driver}, {Way::kernel}});
+  for (double const rate : {46, 55, 47}) {
+    contest.record({Way::driver}, MiB, Nanoseconds(MiB / rate));
+    contest.record({Way::kernel}, MiB, Nanoseconds(MiB / 51.0));
+  }
+  EXPECT_EQ(contest.leader().way, Way::driver);
+}
+
 /// The winner among choices with these rates, where one trial in eight is disturbed.
 unsigned winner_among(std::vector<double> const& rates, std::mt19937& random) {
   std::vector<Choice> choices;
