@@ -93,6 +93,17 @@ View OpenclQueue::within_allocation(View view) const {
   return view;
 }
 
+bool OpenclQueue::kernels_may_copy(View source, View target) {
+  refuse_if_forked();
+  auto const has_flag = [](View view, cl_mem_flags flag) {
+    if (view.on_host() || view.size == 0) return false;
+    cl_mem_flags flags = 0;
+    check(clGetMemObjectInfo(memory_of(view), CL_MEM_FLAGS, sizeof flags, &flags, nullptr), "clGetMemObjectInfo");
+    return (flags & flag) != 0;
+  };
+  return !has_flag(source, CL_MEM_WRITE_ONLY) && !has_flag(target, CL_MEM_READ_ONLY);
+}
+
 void OpenclQueue::submit_copy(View source, View target) { enqueue_copy(source, target, event()); }
 
 // On NVIDIA's, separate markers slow a run of copies by a tenth, and keep it from overlapping another queue's kernels.

@@ -22,6 +22,7 @@ class OpenclQueue final : public Queue {
   std::unique_ptr<CommandTimer> time_commands() override;
   Scope hold() override;
   Mapping map(View view, Access access) override;
+  bool kernels_may_copy(View source, View target) override;
 
   compute::command_queue& handle() {
     refuse_if_forked();

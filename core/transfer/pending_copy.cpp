@@ -43,7 +43,13 @@ bool PendingCopy::is_done() const {
 void PendingCopy::order_before(Queue& queue) const {
   if (!state_) return;
   check_usable(*state_);
-  queue.wait(*state_->submitted.get().end);
+  auto const& end = *state_->submitted.get().end;
+  if (!state_->captured) {
+    // A graph can't depend on work outside it.
+    if (queue.is_capturing()) end.wait();
+    if (end.reached()) return;
+  }
+  queue.wait(end);
 }
 
 }  // namespace ferry

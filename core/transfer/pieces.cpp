@@ -95,9 +95,10 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target, std::span<P
     }
   };
   auto route = Route::plain;
-  if (layout != Layout::as_views && !queue.is_capturing() && are_ordinary(queue, source, target)) {
-    bool const copied = staging.use(queue, Staging::Needs::everything, copy_by_table);
-    if (copied) return layout == Layout::packed ? Route::packed : Route::kernel;
+  if (layout != Layout::as_views && !queue.is_capturing() && suit_a_kernel(queue, source, target)) {
+    constexpr auto needs = Staging::Needs::everything;
+    if (layout == Layout::packed && staging.use_with_threads(queue, needs, copy_by_table)) return Route::packed;
+    if (layout != Layout::packed && staging.use(queue, needs, copy_by_table)) return Route::kernel;
     route = Route::fallback;
   }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <list>
+#include <map>
 #include <mutex>
 
 #include <ferry/pinned_pool.hpp>
@@ -39,54 +41,81 @@ class PinnedPool::Store {
   Blocks lend(std::uint64_t size) {
     if (size > limit_) return {};
     auto const bytes = std::min(block_bytes_for(size), limit_);
-    auto block = take_idle(bytes);
-    if (block.empty() && make_room(bytes)) block = allocate(bytes);
-    return block;
+    if (auto block = take_idle(bytes); !block.empty()) return block;
+
+    std::scoped_lock const lock(pinning_);
+    return make_room(bytes) ? allocate(bytes) : Blocks();
   }
 
   void take_back(Blocks& block) {
     if (made_in.forked()) return;
     std::scoped_lock const lock(mutex_);
-    idle_.splice(idle_.begin(), block);
+    auto const bytes = block.front().view().size;
+    auto& idle = shelves_.at(bytes).idle;
+    idle.splice(idle.begin(), block);
+    idle_bytes_ += bytes;
   }
 
-  [[nodiscard]] std::uint64_t held_bytes() {
-    std::scoped_lock const lock(mutex_);
-    return held_;
-  }
+  [[nodiscard]] std::uint64_t held_bytes() const { return held_; }
 
   void trim() {
-    Blocks freed;
-    std::scoped_lock const lock(mutex_);
-    while (!idle_.empty()) evict_oldest(freed);
+    std::scoped_lock const lock(pinning_);
+    while (free_one()) {
+    }
   }
 
   ProcessMark made_in;
 
  private:
-  Blocks take_idle(std::uint64_t bytes) {
-    std::scoped_lock const lock(mutex_);
+  /// For blocks of one size.
+  struct Shelf {
+    Blocks idle;
+    std::uint64_t last_request = 0;
+  };
+
+  Blocks take_from(Shelf& shelf) {
     Blocks block;
-    auto const found = std::ranges::find(idle_, bytes, [](Buffer const& each) { return each.view().size; });
-    if (found != idle_.end()) block.splice(block.begin(), idle_, found);
+    if (shelf.idle.empty()) return block;
+    block.splice(block.begin(), shelf.idle, shelf.idle.begin());
+    idle_bytes_ -= block.front().view().size;
     return block;
   }
 
-  /// Freeing waits for the device, so `freed` is to outlast the lock.
-  void evict_oldest(Blocks& freed) {
-    held_ -= idle_.back().view().size;
-    freed.splice(freed.begin(), idle_, std::prev(idle_.end()));
+  Blocks take_idle(std::uint64_t bytes) {
+    std::scoped_lock const lock(mutex_);
+    auto& shelf = shelves_[bytes];
+    shelf.last_request = ++requests_;
+    return take_from(shelf);
   }
 
-  /// Counts `bytes` as held, if they fit once idle blocks are gone.
-  bool make_room(std::uint64_t bytes) {
-    Blocks freed;
+  /// An idle block of the size that was asked for longest ago, or none.
+  Blocks take_least_wanted() {
     std::scoped_lock const lock(mutex_);
-    auto lent = held_;
-    for (auto const& each : idle_) lent -= each.view().size;
-    if (bytes > limit_ - lent) return false;
-    while (bytes > limit_ - held_) evict_oldest(freed);
-    held_ += bytes;
+    Shelf* oldest = nullptr;
+    for (auto& [bytes, shelf] : shelves_) {
+      if (!shelf.idle.empty() && (oldest == nullptr || shelf.last_request < oldest->last_request)) oldest = &shelf;
+    }
+    return oldest != nullptr ? take_from(*oldest) : Blocks();
+  }
+
+  std::uint64_t lent_bytes() {
+    std::scoped_lock const lock(mutex_);
+    return held_ - idle_bytes_;
+  }
+
+  // These need `pinning_`.
+
+  bool free_one() {
+    auto const block = take_least_wanted();
+    if (!block.empty()) held_ -= block.front().view().size;
+    return !block.empty();
+  }
+
+  bool make_room(std::uint64_t bytes) {
+    if (bytes > limit_ - lent_bytes()) return false;
+    while (bytes > limit_ - held_) {
+      if (!free_one()) return false;
+    }
     return true;
   }
 
@@ -96,25 +125,23 @@ class PinnedPool::Store {
     try {
       block.push_back(device_->allocate(MemoryKind::pinned, bytes));
     } catch (Unsupported const&) {
-      give_up_room(bytes);
-    } catch (...) {
-      give_up_room(bytes);
-      throw;
+      return block;
     }
+    held_ += bytes;
     return block;
-  }
-
-  void give_up_room(std::uint64_t bytes) {
-    std::scoped_lock const lock(mutex_);
-    held_ -= bytes;
   }
 
   std::shared_ptr<Device> device_;
   std::uint64_t limit_;
 
+  /// Pinning and freeing are slow, and may wait for the device. They hold up only each other.
+  std::mutex pinning_;
+  std::atomic<std::uint64_t> held_ = 0;
+
   std::mutex mutex_;  ///< over all that follows
-  std::uint64_t held_ = 0;
-  Blocks idle_;  ///< the latest first
+  std::map<std::uint64_t, Shelf> shelves_;
+  std::uint64_t idle_bytes_ = 0;
+  std::uint64_t requests_ = 0;
 };
 
 PinnedPool::PinnedPool(std::shared_ptr<Device> device, std::uint64_t limit) {

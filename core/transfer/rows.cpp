@@ -16,7 +16,7 @@ void upload_rows(Staging& staging, Queue& queue, View source, View target, Rect 
   auto spreading = rect;
   spreading.source_pitch = rect.row_bytes;
 
-  // Earlier work may still write the source, and the rows before these may still be in the ring.
+  // The rows before these may still be in the ring.
   queue.finish();
   staging.upload(queue, gather, packed, packing_effort(packed.size, rect.rows));
   launch::copy_rows(staging.device(), queue, packed, target, spreading);
@@ -66,10 +66,10 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target, Rect const&
 
   auto route = Route::plain;
   if (rows_are_worth_packing(tuning(), source, target, rect) && !queue.is_capturing() &&
-      are_ordinary(queue, source, target)) {
+      suit_a_kernel(queue, source, target)) {
     auto& staging = staging_for(target);
     auto const pack = [&] { copy_packed_rows(staging, queue, source, target, rect); };
-    if (staging.use(queue, Staging::Needs::everything, pack)) return Route::packed;
+    if (staging.use_with_threads(queue, Staging::Needs::everything, pack)) return Route::packed;
     route = Route::fallback;
   }
   queue.copy(source, target, rect);

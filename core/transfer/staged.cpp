@@ -65,13 +65,6 @@ class ChunkMover {
   std::vector<ViewPair> parts_;
 };
 
-void upload_list(Pipeline const& pipeline, CopyList const& list, LinkCopy const& send) {
-  // The threads read the source at once, and earlier work may still write it.
-  if (list.file() == nullptr) pipeline.queue.finish();
-  pipeline.upload(gather_list(list), send);
-}
-
-/// The threads write the target only after chunks have arrived, which are behind all earlier work.
 void download_list(Pipeline pipeline, CopyList const& list, LinkCopy const& fetch) {
   auto const& tuning = pipeline.tuning;
   NewPages new_pages(list, tuning.new_pages_from);
@@ -87,9 +80,13 @@ void download_list(Pipeline pipeline, CopyList const& list, LinkCopy const& fetc
 bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice,
                  std::span<ViewPair const> beside) {
   auto const& tuning = staging.tuning();
-  bool const by_kernel = choice.way == Way::staged_by_kernel && staging.has_kernels();
+  auto const kernels_may_help = [&] {
+    auto const is_open = [&](ViewPair const& pair) { return queue.kernels_may_copy(pair.source, pair.target); };
+    return staging.has_kernels() && std::ranges::all_of(list.pairs(), is_open);
+  };
+  bool const by_kernel = choice.way == Way::staged_by_kernel && kernels_may_help();
   bool const many = list.pairs().size() > 1 && list.pairs().size() >= tuning.pieces_from;
-  bool const through_scratch = !by_kernel && many && staging.prepare(Staging::Needs::everything);
+  bool const through_scratch = !by_kernel && many && kernels_may_help() && staging.prepare(Staging::Needs::everything);
   ChunkMover move_chunk(staging, list, by_kernel, through_scratch);
   LinkCopy const move = [&, sent = std::size_t{0}](Queue& on, std::uint64_t position, View in_ring) mutable {
     auto const due = beside.size() * (position + in_ring.size) / list.size();
@@ -97,15 +94,16 @@ bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice ch
     return move_chunk(on, position, in_ring);
   };
 
-  return staging.use(queue, Staging::Needs::ring, [&] {
+  return staging.use_with_threads(queue, Staging::Needs::ring, [&] {
     auto pipeline = staging.pipeline(queue, list.size(), choice.threads);
     pipeline.crew.through_cache = choice.through_cache;
     bool const launches = by_kernel || through_scratch;
-    if (launches && list.size() > tuning.chunk_bytes) pipeline.second_queue = &staging.second_queue();
+    if (launches && tuning.two_queues && list.size() > tuning.chunk_bytes)
+      pipeline.second_queue = &staging.second_queue();
     if (list.is_download()) {
       download_list(pipeline, list, move);
     } else {
-      upload_list(pipeline, list, move);
+      pipeline.upload(gather_list(list), move);
     }
   });
 }

@@ -12,11 +12,13 @@ View Staging::Block::data() const { return buffer.view().slice(0, data_bytes); }
 
 View Staging::Block::table(std::uint64_t count) const { return buffer.view().slice(data_bytes, count * sizeof(Piece)); }
 
-Staging::~Staging() {
+Staging::~Staging() { await_last_use(); }
+
+void Staging::await_last_use() {
   try {
-    if (last_use_) last_use_->wait();
+    if (auto const marker = std::move(last_use_)) marker->wait();
   } catch (Error const&) {
-    // The device is lost, and with it the work that used the memory.
+    // That work has ended, and its own queue or handle tells how.
   }
 }
 
@@ -63,9 +65,7 @@ bool Staging::use(Queue& queue, Needs needs, std::function<void()> const& copy) 
   std::scoped_lock const lock(mutex_);
   if (!allocate(needs)) return false;
 
-  // Taken out first, so that a marker whose work failed doesn't fail every later copy.
-  auto const earlier_use = std::move(last_use_);
-  if (earlier_use) earlier_use->wait();
+  await_last_use();
 
   try {
     copy();
@@ -76,6 +76,11 @@ bool Staging::use(Queue& queue, Needs needs, std::function<void()> const& copy) 
     throw;
   }
   return true;
+}
+
+bool Staging::use_with_threads(Queue& queue, Needs needs, std::function<void()> const& copy) {
+  queue.finish();
+  return use(queue, needs, copy);
 }
 
 Queue& Staging::second_queue() {

@@ -43,6 +43,9 @@ class Staging {
   /// Runs `copy`, which queues work on `queue`, once no other copy uses the memory.
   /// Returns false, having done nothing, if the memory can't be had.
   bool use(Queue& queue, Needs needs, std::function<void()> const& copy);
+  /// The same for a copy in which the threads take part. It first waits for the work in `queue`, which may write the
+  /// source, and meanwhile leaves the memory to other copies.
+  bool use_with_threads(Queue& queue, Needs needs, std::function<void()> const& copy);
 
   // The rest is for that `copy` to call.
 
@@ -79,6 +82,7 @@ class Staging {
     [[nodiscard]] View table(std::uint64_t count) const;
   };
 
+  void await_last_use();
   bool allocate(Block& block);
   bool allocate(Needs needs);
   View next_part_of_ring(std::uint64_t wanted);

@@ -70,8 +70,6 @@ void upload_packed(Staging& staging, Queue& queue, View source, View target, std
     return Piece{.source = batch.bytes, .target = piece.target, .size = piece.size};
   };
   auto const send = [&](Batch batch) {
-    // The threads read the source at once, and earlier work may still write it.
-    queue.finish();
     auto const table = staging.upload_table(queue, batch.count);
     auto const packed = staging.scratch(batch.bytes);
     staging.upload(queue, gather_pieces(source, list), packed, packing_effort(batch.bytes, batch.count));

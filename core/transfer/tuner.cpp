@@ -20,13 +20,11 @@ std::uint64_t roughly(std::uint64_t value, unsigned digits) {
 }
 
 /// Whether the host does the work, and the caller would wait for it in any case.
-bool is_hosts_work(CopyList const& list, Choice usual) {
-  return list.host_kind() == MemoryKind::pageable || usual.way == Way::staged;
-}
+bool is_hosts_work(Choice usual) { return usual.way == Way::staged; }
 
 /// The link alone needs less to reach its rate than a pipeline does.
-std::uint64_t most_trial_bytes(Tuning const& tuning, CopyList const& list, Choice usual) {
-  return is_hosts_work(list, usual) ? tuning.trial_bytes : tuning.trial_bytes / 4;
+std::uint64_t most_trial_bytes(Tuning const& tuning, Choice usual) {
+  return is_hosts_work(usual) ? tuning.trial_bytes : tuning.trial_bytes / 4;
 }
 
 /// The driver's pageable copy may be ten times slower, and is at its best from a few megabytes.
@@ -38,7 +36,7 @@ std::uint64_t trial_bytes(Tuning const& tuning, CopyList const& list, Choice cho
 /// Whether a trial would be fair, and would not hold the caller up behind its earlier work.
 bool is_time_for_trial(Staging& staging, Queue& queue, CopyList const& list, Choice usual) {
   if (!staging.is_quiet()) return false;
-  if (!is_hosts_work(list, usual)) return queue.is_idle();
+  if (!is_hosts_work(usual)) return queue.is_idle();
   return !NewPages(list, staging.tuning().new_pages_from).any();
 }
 
@@ -77,17 +75,18 @@ Tuner::Turn Tuner::next_turn(Kind const& kind, std::vector<Choice> const& choice
 }
 
 Route Tuner::run_trial(Staging& staging, Queue& queue, CopyList const& list, Turn turn) {
+  auto const called = now_();
   queue.finish();
   auto const start = now_();
   auto const route = carry_out(staging, queue, list, turn.choice);
   queue.finish();
-  Nanoseconds const time = now_() - start;
+  auto const end = now_();
 
   std::scoped_lock const lock(mutex_);
   auto& contest = *turn.trial_for;
   auto const lost_before = contest.time_lost();
-  contest.record(turn.choice, list.size(), time);
-  report_.time_lost += is_hosts_work(list, contest.usual()) ? contest.time_lost() - lost_before : time;
+  contest.record(turn.choice, list.size(), end - start);
+  report_.time_lost += is_hosts_work(contest.usual()) ? contest.time_lost() - lost_before : Nanoseconds(end - called);
   ++report_.trials;
   return route;
 }
@@ -97,7 +96,7 @@ Route Tuner::copy(Staging& staging, Queue& queue, CopyList const& list, Overlap 
   auto const choices = choices_for(staging, list, overlap);
   if (choices.size() == 1 || !tuning.self_tuning) return carry_out(staging, queue, list, choices.front());
 
-  auto const usual_trial = std::min(list.size(), most_trial_bytes(tuning, list, choices.front()));
+  auto const usual_trial = std::min(list.size(), most_trial_bytes(tuning, choices.front()));
   auto const kind = kind_of(list, overlap, choices, usual_trial);
   auto route = Route::plain;
   for (std::uint64_t done = 0; done < list.size();) {

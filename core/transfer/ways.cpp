@@ -28,6 +28,8 @@ bool is_worth_realigning(Tuning const& tuning, View source, View target) {
 /// Through pageable memory, and slowly.
 void upload_file_plainly(Queue& queue, CopyList const& list) {
   std::vector<std::byte> buffer(std::min(list.size(), MiB));
+  // Earlier work may still write the file.
+  queue.finish();
   DrainOnError const draining(queue);
   for (std::uint64_t position = 0; position < list.size(); position += buffer.size()) {
     list.for_each_in(position, buffer.size(), [&](ViewPair const& part, std::uint64_t offset) {
@@ -64,7 +66,7 @@ Route copy_by_kernel(Staging& staging, Queue& queue, CopyList const& list) {
     route = Route::kernel;
   };
   for (auto const& pair : list.pairs()) {
-    if (are_ordinary(queue, pair.source, pair.target)) {
+    if (suit_a_kernel(queue, pair.source, pair.target)) {
       batch.push_back(pair);
     } else {
       queue.copy(pair.source, pair.target);
@@ -95,7 +97,8 @@ bool copy_staged_beside_driver(Staging& staging, Queue& queue, CopyList const& l
 Route copy_unstaged(Staging& staging, Queue& queue, View source, View target) {
   bool const pinned_download = target.on_host() && !has_pageable(source, target);
   auto const head = pinned_download ? head_of_download(staging.tuning(), target) : 0;
-  bool const realign = is_worth_realigning(staging.tuning(), source, target) && staging.has_kernels();
+  bool const realign = is_worth_realigning(staging.tuning(), source, target) && staging.has_kernels() &&
+                       queue.kernels_may_copy(source, target);
   if ((head == 0 && !realign) || !are_ordinary(queue, source, target)) {
     queue.copy(source, target);
     return Route::plain;

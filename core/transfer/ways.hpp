@@ -42,4 +42,8 @@ inline bool are_ordinary(Queue& queue, View source, View target) {
   return queue.is_ordinary(source) && queue.is_ordinary(target);
 }
 
+inline bool suit_a_kernel(Queue& queue, View source, View target) {
+  return are_ordinary(queue, source, target) && queue.kernels_may_copy(source, target);
+}
+
 }  // namespace ferry

@@ -41,6 +41,25 @@ TEST_F(Opencl, TransfersOnTheCallersQueueAndBuffer) {
   EXPECT_TRUE(back == data);
 }
 
+TEST_F(Opencl, NoKernelGoesAgainstABuffersFlags) {
+  std::vector<char> data(4096, 5);
+  std::vector<Piece> pieces(100);
+  for (std::uint64_t i = 0; i < pieces.size(); ++i) pieces[i] = {i * 16, i * 16, 8};
+  auto const device = opencl::device(native);
+  auto const queue = opencl::adopt(*device, native);
+  Transfer transfer(device);
+  auto const is_packed = [&](cl_mem_flags flags) {
+    compute::buffer const buffer(context, data.size(), flags);
+    auto const up = transfer.copy(*queue, host_view(data), opencl::view(buffer), pieces);
+    auto const down = transfer.copy(*queue, opencl::view(buffer), host_view(data), pieces);
+    queue->finish();
+    return std::pair(up == Route::packed, down == Route::packed);
+  };
+  EXPECT_THAT(is_packed(CL_MEM_READ_ONLY), Pair(false, true));
+  EXPECT_THAT(is_packed(CL_MEM_WRITE_ONLY), Pair(true, false));
+  EXPECT_THAT(data, Each(5));
+}
+
 TEST_F(Opencl, RefusesAQueueOfAnotherContext) {
   EXPECT_THAT([&] { opencl::adopt(*listed, native); }, Refuses("another device or context"));
 }

@@ -46,7 +46,8 @@ class FakeDevice final : public Device {
   double timestamp_rate = 1;
   int polls_until_done = 20;  ///< work that is only polled must end some time too
   std::atomic<bool> lost = false;
-  std::atomic<int> refusals = 0;  ///< of exhausted memory
+  std::atomic<bool> next_wait_fails = false;  ///< for a marker, after its work is done
+  std::atomic<int> refusals = 0;              ///< of exhausted memory
   std::atomic<int> holds = 0;
   std::atomic<int> pending = 0;               ///< steps that are queued and not done
   std::atomic<std::uint64_t> host_bytes = 0;  ///< allocated, and not pageable

@@ -41,7 +41,10 @@ class FakeMarker final : public Marker {
     });
   }
 
-  void wait() const override { backlog_->run_until(steps_); }
+  void wait() const override {
+    backlog_->run_until(steps_);
+    if (backlog_->device->next_wait_fails.exchange(false)) throw DriverError("wait", 1, "the work failed");
+  }
 
   [[nodiscard]] bool reached() const override {
     std::scoped_lock const lock(backlog_->device->mutex);

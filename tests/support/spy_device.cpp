@@ -46,6 +46,7 @@ class SpyDevice::SpyQueue final : public Queue {
   }
 
   bool is_idle() override { return inner_->is_idle(); }
+  bool kernels_may_copy(View source, View target) override { return inner_->kernels_may_copy(source, target); }
   bool is_capturing() override { return spy_.capturing; }
   bool is_ordinary(View view) override { return spy_.is_ordinary(view) && inner_->is_ordinary(view); }
 

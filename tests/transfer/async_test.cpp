@@ -16,17 +16,17 @@ class Async : public WithBatches {
     return batch;
   }
 
-  /// Holds other threads at their first copy until `go_on` is set. Counts them.
-  void hold_copies() {
-    spy->watch = [this, caller = std::this_thread::get_id()](SpyDevice::Call call) {
-      if (call != SpyDevice::Call::copy || std::this_thread::get_id() == caller || go_on) return;
+  /// Holds other threads at such a call until `go_on` is set. Counts them.
+  void hold_other_threads_at(SpyDevice::Call which) {
+    spy->watch = [this, which, caller = std::this_thread::get_id()](SpyDevice::Call call) {
+      if (call != which || std::this_thread::get_id() == caller || go_on) return;
       ++held;
       held.notify_all();
       go_on.wait(false);
     };
   }
 
-  void release_copies() {
+  void release_them() {
     go_on = true;
     go_on.notify_all();
   }
@@ -77,7 +77,7 @@ TEST_P(Async, ItStartsAfterTheWorkInTheQueueAndBeforeWorkThatWaitsForIt) {
 TEST_P(Async, TheCallReturnsFirstAndAnUploadAndADownloadRunTogether) {
   auto const up = one_copy(pageable_upload);
   auto const down = one_copy(pageable_download);
-  hold_copies();
+  hold_other_threads_at(SpyDevice::Call::copy);
   Transfer transfer(spy);
   auto const upload = transfer.copy_async(*spied, up.pairs);
   auto const download = transfer.copy_async(*spied, down.pairs);
@@ -85,11 +85,31 @@ TEST_P(Async, TheCallReturnsFirstAndAnUploadAndADownloadRunTogether) {
   EXPECT_FALSE(upload.is_done());
   EXPECT_FALSE(download.is_done());
 
-  release_copies();
+  release_them();
   upload.wait();
   download.wait();
   EXPECT_TRUE(has_arrived(up));
   EXPECT_TRUE(has_arrived(down));
+}
+
+TEST_P(Async, OneThatWaitsForItsQueueLeavesTheStagingMemoryToOthers) {
+  for (auto const kinds : {pageable_upload, pageable_download}) {
+    auto const waiting = one_copy(kinds);
+    auto const passing = one_copy(kinds);
+    Transfer::Engine engine(spy, eager());
+    auto const other = spy->make_queue();
+    held = 0;
+    go_on = false;
+    hold_other_threads_at(SpyDevice::Call::finish);
+    std::jthread first([&] { engine.copy(*other, waiting.pairs); });
+    held.wait(0);
+    EXPECT_EQ(engine.copy(*spied, passing.pairs), Route::staged);
+    release_them();
+    first.join();
+    other->finish();
+    spied->finish();
+    EXPECT_TRUE(has_arrived(waiting) && has_arrived(passing));
+  }
 }
 
 TEST_P(Async, CopiesOfOneDirectionKeepTheirOrder) {

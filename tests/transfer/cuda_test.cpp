@@ -96,6 +96,18 @@ TEST_P(InACudaProgram, CopiesOnOtherStreamsDoNotSpoilACapture) {
   for (auto const* batch : {&captured, &up, &down}) EXPECT_TRUE(has_arrived(*batch));
 }
 
+TEST_P(InACudaProgram, ACaptureMayFollowACopyFromBeforeIt) {
+  auto const earlier = large(pinned_upload);
+  auto const captured = large(pinned_download);
+  Transfer transfer(device);
+  auto const pending = transfer.copy_async(*queue, earlier.pairs);
+  begin_capture();
+  pending.order_before(*queue);
+  transfer.copy(*queue, captured.pairs);
+  end_capture_and_run();
+  EXPECT_TRUE(has_arrived(earlier) && has_arrived(captured));
+}
+
 void write_sevens_late(void* data) {
   std::this_thread::sleep_for(std::chrono::milliseconds(30));
   std::ranges::fill(*static_cast<std::vector<char>*>(data), 7);

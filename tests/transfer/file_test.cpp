@@ -1,6 +1,7 @@
 // A file as the source.
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,6 +50,18 @@ TEST_P(FromAFile, PartsArriveByEveryWay) {
       for (auto const& part : parts) EXPECT_TRUE(holds(part)) << "way " << static_cast<int>(way);
     }
   }
+}
+
+TEST_P(FromAFile, ItIsReadAfterQueuedWorkThatWritesIt) {
+  int const descriptor = open(written(MiB).c_str(), O_RDWR);
+  auto const mapped = host_view(mmap(nullptr, MiB, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0), MiB);
+  auto const newer = filled(MemoryKind::device, MiB, 1);
+  auto const target = filled(MemoryKind::device, MiB, 2);
+  queue->copy(newer.view(), mapped);
+  Transfer(device).copy(*queue, SourceFile(descriptor), 0, target.view());
+  EXPECT_TRUE(read(target.view()) == read(newer.view()));
+  munmap(mapped.data(), MiB);
+  close(descriptor);
 }
 
 TEST_P(FromAFile, ADescriptorStaysTheCallersAndKeepsItsPosition) {

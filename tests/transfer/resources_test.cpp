@@ -100,6 +100,14 @@ TEST_F(FakeTransfer, AnErrorMidwayReachesTheCallerAndTheNextCopyWorks) {
   EXPECT_EQ(std::ranges::count(data, 5), data.size());
 }
 
+TEST_F(FakeTransfer, ACopyThatFailedLateDoesNotFailTheNext) {
+  Transfer::Engine engine(device, eager());
+  engine.copy(*queue, host_view(data), remote.view());
+  device->next_wait_fails = true;
+  EXPECT_EQ(engine.copy(*device->make_queue(), host_view(data), remote.view()), Route::staged);
+  EXPECT_FALSE(device->next_wait_fails);
+}
+
 TEST_F(FakeTransfer, AnErrorInAWorkerReachesTheCaller) {
   auto const tuning = eager();
   auto const ring = device->allocate(pinned, tuning.ring_bytes);

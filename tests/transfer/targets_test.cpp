@@ -95,6 +95,12 @@ TEST_F(Pool, IdleBlocksMakeRoomForAnotherSize) {
   EXPECT_EQ(pool.take(8 * MiB + 1).view().kind, MemoryKind::pageable);
 }
 
+TEST_F(Pool, TheSizeThatWasWantedLongestAgoGoesFirst) {
+  for (auto const size : {2 * MiB, 3 * MiB, 2 * MiB, 4 * MiB, 2 * MiB}) std::ignore = pool.take(size);
+  EXPECT_EQ(device->host_bytes, 9 * MiB);
+  EXPECT_EQ(pool.held_bytes(), 6 * MiB);
+}
+
 TEST_F(Pool, GivesPageableMemoryWhenTheDriverPinsNoMore) {
   device->exhausted = {MemoryKind::pinned};
   EXPECT_EQ(pool.take(MiB).view().kind, MemoryKind::pageable);

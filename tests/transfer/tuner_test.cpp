@@ -85,10 +85,16 @@ TEST_F(SelfTuning, ItCanBeTurnedOff) {
   EXPECT_EQ(engine.tuning_report().trials, 0);
 }
 
-TEST_F(SelfTuning, APinnedCopyNeverWaitsBehindEarlierWorkForATrial) {
+TEST_F(SelfTuning, ACopyThatWouldNotBlockNeverWaitsBehindEarlierWorkForATrial) {
+  settings.staged_from = MiB;
+  settings.pieces_from = 16;
   auto engine = make_engine();
+  engine.copy(*queue, pageable.view(), remote.view());
   auto gate = queue->hold();
-  for (int i = 0; i < 5; ++i) engine.copy(*queue, pinned.view(), remote.view());
+  for (auto const source : {pinned.view(), pageable.view().slice(0, MiB / 2)}) {
+    for (int i = 0; i < 5; ++i) engine.copy(*queue, source, remote.view().slice(0, source.size));
+  }
+  EXPECT_EQ(engine.tuning_report().kinds, 3);
   EXPECT_EQ(engine.tuning_report().trials, 0);
   gate.reset();
   queue->finish();

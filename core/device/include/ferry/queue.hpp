@@ -122,6 +122,8 @@ class Queue {
   /// Whether the memory is of the kind that the view says, is not managed, and is no other device's. Only the driver's
   /// own copy is safe on any other.
   [[nodiscard]] virtual bool is_ordinary(View /*view*/) { return true; }
+  /// Whether a kernel may read the one and write the other. An OpenCL buffer's flags can forbid that.
+  [[nodiscard]] virtual bool kernels_may_copy(View /*source*/, View /*target*/) { return true; }
 
   // These throw UsageError where the operations above would, and queue nothing.
   void check_view(View view) const;

@@ -23,7 +23,7 @@ class PinnedPool {
   /// if the host has none of that either.
   [[nodiscard]] Buffer take(std::uint64_t size);
 
-  /// The pinned bytes that it holds, lent or idle. A buffer may take up to a quarter more than its size.
+  /// The pinned bytes that it holds, lent or idle. A buffer takes whole pages, and up to a quarter more than its size.
   [[nodiscard]] std::uint64_t held_bytes() const;
   /// Frees what is idle.
   void trim();

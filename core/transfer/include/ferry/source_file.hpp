@@ -15,6 +15,7 @@ class SourceFile {
   /// Throws UsageError, with the cause, unless it is a regular file that can be read.
   explicit SourceFile(std::filesystem::path const& path);
   /// The same for an open file, which must not be O_DIRECT. The descriptor stays the caller's, and keeps its position.
+  /// As with any `close`, the end of a SourceFile drops the process's `fcntl` locks on the file.
   explicit SourceFile(int descriptor);
 
   /// As it is now.

@@ -51,8 +51,9 @@ class [[nodiscard]] PendingCopy {
   [[nodiscard]] bool is_done() const;
   /// Later work in `queue`, which is any of this device's, starts after the copy.
   ///
-  /// It blocks until the copy's last command is queued. With pinned memory that is soon. With pageable memory or a file
-  /// it is near the copy's end, so call it once the host has nothing else to do.
+  /// It blocks until the copy's last command is queued. For one range of pinned memory, with no staged copy ahead of
+  /// it, that is at once. For a staged copy it is near the end, so call it once the host has nothing else to do. If
+  /// that last command fails later, only `wait`, `is_done` and the queue can tell.
   void order_before(Queue& queue) const;
 
   struct State;
