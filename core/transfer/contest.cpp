@@ -9,7 +9,13 @@ constexpr std::size_t most_trials = 5;
 /// A first trial may start threads or load a kernel, and any may be disturbed.
 constexpr std::size_t trials_to_lose = 2;
 constexpr std::size_t trials_to_win = 3;
-constexpr double margin = 1.015;
+
+/// By how much it must beat the usual choice. More threads cost CPU time, and in a long download they may lose what
+/// they gained in a trial, once their caches hold most of the ring.
+double margin_for(Choice choice, Choice usual) {
+  bool const more_threads = usual.way != Way::driver && choice.threads > usual.threads;
+  return more_threads ? 1.04 : 1.015;
+}
 
 }  // namespace
 
@@ -53,11 +59,12 @@ Choice Contest::leader() const {
   auto choice = usual.choice;
   // Noise only ever slows a trial, and leaving the driver's call by mistake would be worse than having no Transfer.
   bool const by_its_best = usual.choice.way == Way::driver && !usual.rates.empty();
-  auto to_beat = (by_its_best ? usual.rates.back() : usual.typical()) * margin;
+  auto to_beat = by_its_best ? usual.rates.back() : usual.typical();
   for (auto const& entry : entries_) {
-    if (entry.rates.size() < trials_to_win || entry.typical() <= to_beat) continue;
+    auto const score = entry.typical() / margin_for(entry.choice, usual.choice);
+    if (entry.rates.size() < trials_to_win || score <= to_beat) continue;
     choice = entry.choice;
-    to_beat = entry.typical();
+    to_beat = score;
   }
   return choice;
 }

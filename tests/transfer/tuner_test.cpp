@@ -130,6 +130,14 @@ TEST(Contests, TheDriverIsLeftOnlyForWhatBeatsItsBest) {
   EXPECT_EQ(contest.leader().way, Way::driver);
 }
 
+TEST(Contests, MoreThreadsMustGainMoreThanFewer) {
+  for (auto const& [threads, winner] : {std::pair(12U, 8U), {5U, 5U}}) {
+    Contest contest({{Way::staged, 8}, {Way::staged, threads}});
+    while (auto const choice = contest.next_trial()) contest.record(*choice, MiB, choice->threads == 8 ? 103us : 100us);
+    EXPECT_EQ(contest.leader().threads, winner);
+  }
+}
+
 /// The winner among choices with these rates, where one trial in eight is disturbed.
 unsigned winner_among(std::vector<double> const& rates, std::mt19937& random) {
   std::vector<Choice> choices;
