@@ -89,7 +89,8 @@ TEST(SlowSoak, TheWholeSuiteKeepsMemoryThreadsAndFilesFlat) {
       EXPECT_THAT(run(suites::everything(), device, small, {.iterations = 10, .warmup_iterations = 0}),
                   Each(Field(&Result::status, Ne(Status::failed))));
     }
-    // Ferry's buffers are mapped pages, which malloc doesn't count.
+    // Ferry's buffers are mapped pages, which malloc doesn't count. What it keeps of freed memory varies by 25 MB.
+    malloc_trim(0);
     std::int64_t pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
     return std::tuple(static_cast<std::int64_t>(mallinfo2().uordblks), pages, entries("/proc/self/task"),
