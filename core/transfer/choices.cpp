@@ -55,13 +55,7 @@ std::vector<Choice> choices_for_many(Staging& staging, CopyList const& list) {
   if (list.host_kind() == MemoryKind::write_combined || tuning.staged_from == Tuning::never) return {{Way::driver}};
 
   auto choices = staged_choices(staging, list, Overlap::yes);
-  auto const is_large = [&](ViewPair const& pair) { return pair.source.size >= tuning.beside_from; };
-  if (std::ranges::any_of(list.pairs(), is_large) && !std::ranges::all_of(list.pairs(), is_large)) {
-    auto const usual = choices.front().threads;
-    choices.push_back({Way::staged_beside_driver, usual});
-    add_choice(choices, {Way::staged_beside_driver, std::min(usual * 3 / 2, tuning.most_threads)});
-  }
-  bool const calls_cost_much = list.size() / list.pairs().size() <= tuning.beside_from;
+  bool const calls_cost_much = list.size() / list.pairs().size() <= tuning.large_pair_bytes / 4;
   choices.insert(calls_cost_much ? choices.end() : choices.begin(), {Way::driver});
   return choices;
 }

@@ -77,8 +77,7 @@ void download_list(Pipeline pipeline, CopyList const& list, LinkCopy const& fetc
 
 }  // namespace
 
-bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice,
-                 std::span<ViewPair const> beside) {
+bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice) {
   auto const& tuning = staging.tuning();
   auto const kernels_may_help = [&] {
     auto const is_open = [&](ViewPair const& pair) { return queue.kernels_may_copy(pair.source, pair.target); };
@@ -87,12 +86,7 @@ bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice ch
   bool const by_kernel = choice.way == Way::staged_by_kernel && kernels_may_help();
   bool const many = list.pairs().size() > 1 && list.pairs().size() >= tuning.pieces_from;
   bool const through_scratch = !by_kernel && many && kernels_may_help() && staging.prepare(Staging::Needs::everything);
-  ChunkMover move_chunk(staging, list, by_kernel, through_scratch);
-  LinkCopy const move = [&, sent = std::size_t{0}](Queue& on, std::uint64_t position, View in_ring) mutable {
-    auto const due = beside.size() * (position + in_ring.size) / list.size();
-    for (; sent < due; ++sent) on.copy(beside[sent].source, beside[sent].target);
-    return move_chunk(on, position, in_ring);
-  };
+  LinkCopy const move = ChunkMover(staging, list, by_kernel, through_scratch);
 
   return staging.use_with_threads(queue, Staging::Needs::ring, [&] {
     auto pipeline = staging.pipeline(queue, list.size(), choice.threads);

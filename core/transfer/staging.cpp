@@ -37,6 +37,7 @@ bool Staging::allocate(Block& block) {
 bool Staging::allocate(Needs needs) {
   if (needs == Needs::everything && !has_kernels()) return false;
   has_ring_ = allocate(pinned_);
+  ring_refused_ = pinned_.refused;
   return has_ring_ && (needs == Needs::ring || allocate(on_device_));
 }
 

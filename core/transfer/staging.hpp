@@ -35,6 +35,7 @@ class Staging {
     return has_ring_ && tuning_.self_tuning ? std::min(tuning_.try_staging_from, tuning_.staged_from)
                                             : tuning_.staged_from;
   }
+  [[nodiscard]] bool ring_was_refused() const { return ring_refused_; }
   /// Whether no thread of the Transfer is staging a copy.
   [[nodiscard]] bool is_quiet() const { return running_ == 0; }
 
@@ -91,6 +92,7 @@ class Staging {
   Tuning tuning_;
   std::atomic<unsigned>& running_;
   std::atomic<bool> has_ring_ = false;
+  std::atomic<bool> ring_refused_ = false;
   std::once_flag asked_for_kernels_;
   bool has_kernels_ = false;
 

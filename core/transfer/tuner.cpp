@@ -94,7 +94,9 @@ Route Tuner::run_trial(Staging& staging, Queue& queue, CopyList const& list, Tur
 Route Tuner::copy(Staging& staging, Queue& queue, CopyList const& list, Overlap overlap) {
   auto const& tuning = staging.tuning();
   auto const choices = choices_for(staging, list, overlap);
-  if (choices.size() == 1 || !tuning.self_tuning) return carry_out(staging, queue, list, choices.front());
+  // Without the ring the driver would win, and the route would no longer say what is amiss.
+  bool const has_a_choice = tuning.self_tuning && choices.size() > 1 && !staging.ring_was_refused();
+  if (!has_a_choice) return carry_out(staging, queue, list, choices.front());
 
   auto const usual_trial = std::min(list.size(), most_trial_bytes(tuning, choices.front()));
   auto const kind = kind_of(list, overlap, choices, usual_trial);

@@ -51,7 +51,6 @@ struct Tuning {
   bool self_tuning = false;
   std::uint64_t try_staging_from = 512 * KiB;
   std::uint64_t try_kernel_from = 8 * MiB;  ///< for one range of pinned memory
-  std::uint64_t beside_from = 512 * KiB;    ///< for Way::staged_beside_driver
   std::uint64_t trial_bytes = 256 * MiB;    ///< the most in one trial
 
   /// `effort` is the number of bytes that take the host as long in a plain copy.

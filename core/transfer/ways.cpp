@@ -77,21 +77,6 @@ Route copy_by_kernel(Staging& staging, Queue& queue, CopyList const& list) {
   return route;
 }
 
-/// Calls leave the link idle, and staging crowds the host's memory. Together each does less of that.
-bool copy_staged_beside_driver(Staging& staging, Queue& queue, CopyList const& list, Choice choice) {
-  CopyList small;
-  std::vector<ViewPair> large;
-  for (auto const& pair : list.pairs()) {
-    if (pair.source.size >= staging.tuning().beside_from) {
-      large.push_back(pair);
-    } else {
-      small.add(pair.source, pair.target);
-    }
-  }
-  return small.size() != 0 ? copy_staged(staging, queue, small, choice, large)
-                           : copy_staged(staging, queue, list, choice);
-}
-
 }  // namespace
 
 Route copy_unstaged(Staging& staging, Queue& queue, View source, View target) {
@@ -123,9 +108,6 @@ Route carry_out(Staging& staging, Queue& queue, CopyList const& list, Choice cho
     case Way::staged:
     case Way::staged_by_kernel:
       if (copy_staged(staging, queue, list, choice)) return Route::staged;
-      break;
-    case Way::staged_beside_driver:
-      if (copy_staged_beside_driver(staging, queue, list, choice)) return Route::staged;
       break;
   }
   copy_by_driver(staging, queue, list);

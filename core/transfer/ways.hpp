@@ -6,11 +6,10 @@ namespace ferry {
 
 /// How a list of copies crosses the link.
 enum class Way {
-  driver,                ///< a call for each
-  kernel,                ///< kernels copy straight from the sources to the targets
-  staged,                ///< threads copy through the ring, and the copy engine moves that
-  staged_by_kernel,      ///< the same, but a kernel moves it
-  staged_beside_driver,  ///< for pinned memory: small copies are staged, and large ones get calls between the chunks
+  driver,            ///< a call for each
+  kernel,            ///< kernels copy straight from the sources to the targets
+  staged,            ///< threads copy through the ring, and the copy engine moves that
+  staged_by_kernel,  ///< the same, but a kernel moves it
 };
 
 struct Choice {
@@ -33,10 +32,8 @@ Route carry_out(Staging& staging, Queue& queue, CopyList const& list, Choice cho
 /// The driver's call, or where that is slow for being misaligned, a way round that. It takes no staging memory.
 Route copy_unstaged(Staging& staging, Queue& queue, View source, View target);
 
-/// Returns false, having done nothing, if the memory can't be had. Those `beside` get a call each, spread over the
-/// time.
-bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice,
-                 std::span<ViewPair const> beside = {});
+/// Returns false, having done nothing, if the memory can't be had.
+bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice choice);
 
 inline bool are_ordinary(Queue& queue, View source, View target) {
   return queue.is_ordinary(source) && queue.is_ordinary(target);

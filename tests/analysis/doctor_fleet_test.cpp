@@ -104,7 +104,8 @@ TEST(Doctor, OnlyAFewOnASlowerLinkOrOfTheSameSizeAreOutliers) {
     report.context.host = host;
     return report;
   };
-  EXPECT_THAT(judged({node({55}, "a"), gen4("b"), gen4("c")}), StartsWith("pass"));
+  EXPECT_EQ(judged({node({55}, "a"), gen4("b"), gen4("c")}),
+            "warn: warn unlike-peers a, info link-generation b, info link-generation c");
   EXPECT_THAT(judged({node({55, 55}, "a"), gen4("b")}, {.devices = 1}), StartsWith("warn: warn outlier b"));
 
   auto small = node({55}, "b");

@@ -110,8 +110,8 @@ TEST(Plan, TheSurveyFitsASmallDevice) {
       EXPECT_LE(axis_or<std::uint64_t>(blank_result(point), "size", 0), 8 * MiB);
     }
   }
-  names.insert(
-      {"host:copy", "peer:one-to-all", "peer:all-to-one", "peer:exchange", "peer:latency"});  // only on request
+  // These run only on request.
+  names.insert({"host:copy", "file:upload", "peer:one-to-all", "peer:all-to-one", "peer:exchange", "peer:latency"});
   EXPECT_EQ(names.size(), group.cases.size());
 }
 

@@ -63,7 +63,7 @@ TEST_F(Running, ATunedResultSaysThatItFellBack) {
   device->exhausted = {MemoryKind::pinned};
   axes = {{"size", "8MiB"}, {"method", "tuned"}};
   sampling.iterations = 1;
-  EXPECT_THAT(run().at(0).warnings, Contains(HasSubstr("no memory for staging")));
+  EXPECT_THAT(run().at(0).warnings, Contains(HasSubstr("no memory or kernel for a faster way")));
 }
 
 TEST_F(Running, TheResultStatesTheRealOffset) {

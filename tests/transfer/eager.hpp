@@ -27,7 +27,6 @@ inline Tuning eager(bool other_ways = false) {
           .parts_for_kernel = 2,
           .try_staging_from = 0,
           .try_kernel_from = 0,
-          .beside_from = 8 * KiB,
           .trial_bytes = 64 * KiB};
 }
 

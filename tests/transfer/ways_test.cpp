@@ -14,7 +14,6 @@ class Ways : public WithBatches {
     std::vector ways{Way::driver, Way::staged};
     if (kernels_reach_host && kinds.target == MemoryKind::device) ways.push_back(Way::staged_by_kernel);
     if (kernels_reach_host && !pageable) ways.push_back(Way::kernel);
-    if (!pageable) ways.push_back(Way::staged_beside_driver);
     return ways;
   }
 
