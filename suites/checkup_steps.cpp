@@ -17,7 +17,8 @@ namespace {
 
 bool is_starved() {
   auto const gets_little = [] { return measure_cpu_share(Seconds(0.03)) < threshold::starved; };
-  return gets_little() && gets_little();
+  bool const at_first = gets_little();
+  return at_first && gets_little();
 }
 
 /// Whether the finding rests on that result, and one disturbed moment could have caused it.

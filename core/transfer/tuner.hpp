@@ -32,7 +32,7 @@ class Tuner {
     std::uint64_t rough_part_size;
     std::vector<Choice> choices;
 
-    auto operator<=>(Kind const&) const = default;
+    auto operator<=>(Kind const&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   /// What is to be done with the next bytes of a copy.

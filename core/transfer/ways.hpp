@@ -17,7 +17,7 @@ struct Choice {
   unsigned threads = 1;
   bool through_cache = false;  ///< as in a Crew
 
-  auto operator<=>(Choice const&) const = default;
+  auto operator<=>(Choice const&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// Whether the copy is meant to run beside the caller's kernels, which then keep the compute units.

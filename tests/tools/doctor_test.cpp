@@ -116,7 +116,7 @@ TEST_F(DoctorOnPocl, ExpectedHostsComeFromANumberOrAFile) {
   EXPECT_THAT(sh("ferry doctor out --expect-hosts 1"), Exits(0));
   EXPECT_THAT(sh("ferry doctor out --expect-hosts absent"), Exits(2, "a number or a host file"));
 
-  folder.write("out/n2.json", "{\"format\": \"ferry\", ");
+  folder.write("out/n2.json", R"({"format": "ferry", )");
   EXPECT_EQ(sh("ferry doctor out --expect-hosts hosts --format bad-hosts").out, "n2\nn3\n")
       << "a file that was cut off";
   EXPECT_EQ(sh("mkdir none; ferry doctor none --expect-hosts hosts --format bad-hosts").out, "n1\nn2\nn3\n");
