@@ -1,5 +1,6 @@
 // Links between devices that fail, or that go through the host.
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/ranges.h>
