@@ -1,5 +1,7 @@
 // Which ways and numbers of threads come into question for a list of copies.
 
+#include <algorithm>
+
 #include "transfer/ways.hpp"
 
 namespace ferry {

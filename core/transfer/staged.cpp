@@ -1,5 +1,7 @@
 // A list of copies through the ring.
 
+#include <algorithm>
+
 #include "transfer/launches.hpp"
 #include "transfer/ways.hpp"
 
