@@ -187,6 +187,14 @@ TEST_P(SlowSweep, AHangEndsTheRun) {
 }
 
 TEST_P(SlowSweep, AWrongCopyGivesNoFigure) {
+  if (GetParam().starts_with("--test-case host:copy ")) {
+    // The CPU copies, so there is no call of the driver to strike.
+    auto const outcome = try_sh(case_command(counting("drop"), GetParam()));
+    EXPECT_THAT(outcome, Exits(0));
+    EXPECT_THAT(outcome.fault_calls(), IsEmpty());
+    return;
+  }
+
   // A fault may also strike a copy that only prepares or checks, so not each is caught. Each timed one is.
   int caught = 0;
   for (auto const* const kind : {"drop", "short"}) {
