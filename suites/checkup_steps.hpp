@@ -9,4 +9,9 @@ namespace ferry::suites {
 /// stays low, it looks for the cause. Any burn-in comes last.
 void record_checkup(Recorder& recorder, CheckupRequest const& request);
 
+/// For the devices that `check_machine` measures.
+CheckupRequest request_for_machine(Expectations const& expected, std::string const& backend = "auto");
+/// Measures, and judges.
+Checkup run_checkup(CheckupRequest const& request, Sampling const& sampling, Recorder::Listener listener = {});
+
 }  // namespace ferry::suites

@@ -60,6 +60,9 @@ Discovery discover() {
   auto const noting_failure = [&](auto const& step) {
     try {
       attempt("listing a platform's devices", step);
+    } catch (NoDevice const& error) {
+      // From a loader that is itself loaded on demand, and is not there.
+      found.problems.emplace_back(error.what());
     } catch (Error const& error) {
       found.problems.push_back(fmt::format("{}; see what clinfo says", error.what()));
       found.failed = true;

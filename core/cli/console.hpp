@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/descriptors.hpp"
+
 namespace ferry {
 
 namespace exit_code {
@@ -20,14 +22,10 @@ void print(std::string_view text);
 void note(std::string_view text);
 /// The same, but dropped if nobody reads standard error, for a thread that must not wait.
 void note_unless_stalled(std::string_view text);
-/// A write would have to wait, even after a moment.
-bool is_stalled(int descriptor);
 /// False for a pipe or file, and where TERM says so.
 bool is_terminal(int descriptor);
 /// Also false where NO_COLOR is set.
 bool wants_colour(int descriptor);
-/// Returns errno, or 0.
-int write_all(int descriptor, std::string_view text);
 
 /// Runs a program's body, and turns an exception into a message and an exit code.
 int guarded(std::string const& program, std::function<int()> const& body);

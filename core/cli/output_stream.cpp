@@ -7,9 +7,9 @@
 
 #include <ferry/error.hpp>
 
+#include "base/output_file.hpp"
 #include "base/quantity.hpp"
 #include "cli/console.hpp"
-#include "cli/output_file.hpp"
 
 namespace ferry {
 namespace {

@@ -1,7 +1,6 @@
 #include "cli/outputs.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unistd.h>
 
 #include <fmt/ranges.h>
@@ -26,8 +25,7 @@ bool same_place(fs::path const& first, fs::path const& second) {
 }  // namespace
 
 Analysis analysis_for(Report const& report, Format format) {
-  bool const for_people = format == Format::table || format == Format::markdown || format == Format::html;
-  return for_people ? analyse(report) : Analysis{};
+  return is_for_people(format) ? analyse(report) : Analysis{};
 }
 
 std::string render_with_findings(Report const& report, Style const& style) {
@@ -70,15 +68,12 @@ void Outputs::add(std::string const& text) {
       std::ranges::all_of(prefix, [](char c) { return c >= 'a' && c <= 'z'; })) {
     refuse_choice("format", prefix, format_names());
   }
-  static std::map<std::string, std::string> const by_extension{
-      {".txt", "table"}, {".json", "json"}, {".csv", "csv"},        {".md", "markdown"},
-      {".html", "html"}, {".htm", "html"},  {".prom", "prometheus"}};
-  auto const known = by_extension.find(lower(fs::path(text).extension().string()));
-  if (known == by_extension.end()) {
+  auto const format = format_by_extension(text);
+  if (!format) {
     throw UsageError(fmt::format("the extension of '{}' names no format; write FORMAT:FILE, with FORMAT one of {}",
                                  text, fmt::join(format_names(), ", ")));
   }
-  add(parse_format(known->second), text);
+  add(parse_format(std::string(name_of(*format))), text);
 }
 
 void Outputs::add(Format format, std::string const& path) {

@@ -6,9 +6,9 @@
 
 #include <ferry/report.hpp>
 
+#include "base/output_file.hpp"
 #include "cli/delivery.hpp"
 #include "cli/flags.hpp"
-#include "cli/output_file.hpp"
 #include "cli/output_stream.hpp"
 
 namespace ferry {

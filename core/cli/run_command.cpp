@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/ranges.h>
 
 #include <ferry/main.hpp>
@@ -8,15 +6,12 @@
 #include "cli/baseline.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "measure/plan/digit_groups.hpp"
+#include "measure/plan/doubts.hpp"
 #include "measure/plan/spelling.hpp"
 #include "report/document.hpp"
 
 namespace ferry {
 namespace {
-
-/// A survey has many results, and is for a first look.
-constexpr Seconds survey_max_time{0.2};
 
 std::string list_cases(std::vector<Case const*> const& cases) {
   Document document;
@@ -30,24 +25,6 @@ std::string list_cases(std::vector<Case const*> const& cases) {
     }
   }
   return render_text(document);
-}
-
-void note_idle_axes(std::string const& program, std::vector<Case const*> const& cases, Selection const& selection) {
-  for (auto const& given : selection.axes) {
-    auto const takes_it = [&](Case const* test) {
-      return std::ranges::any_of(test->axes, [&](Axis const& axis) { return axis.name == given.first && !axis.fixed; });
-    };
-    if (given.first != "numa" && std::ranges::none_of(cases, takes_it)) {
-      note(fmt::format("{}: the selected cases keep their {} fixed, so the one given has no effect", program,
-                       given.first));
-    }
-  }
-}
-
-void note_doubtful_lists(std::string const& program, Selection const& selection) {
-  for (auto const& [axis, list] : selection.axes) {
-    if (auto const doubt = doubt_about_commas(axis, list)) note(program + ": " + *doubt);
-  }
 }
 
 }  // namespace
@@ -68,8 +45,7 @@ int run_command(Invocation const& invocation, Group const& group) {
     return exit_code::ok;
   }
   expand(group, options.selection);  // refuses a bad sweep before a driver starts
-  note_idle_axes(invocation.program, cases, options.selection);
-  note_doubtful_lists(invocation.program, options.selection);
+  for (auto const& doubt : doubts_about(group, options.selection)) note(invocation.program + ": " + doubt);
   bool const survey = is_survey(group, options.selection);
   if (survey && !options.max_time_given) options.sampling.max_time = survey_max_time;
 

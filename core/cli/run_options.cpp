@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/strings.hpp"
-#include "cli/labels.hpp"
 #include "measure/plan/spelling.hpp"
 #include "measure/runner/runner.hpp"
 #include "report/names.hpp"
+#include "results/labels.hpp"
 
 namespace ferry {
 namespace {

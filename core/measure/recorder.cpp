@@ -163,14 +163,27 @@ std::set<std::size_t> Recorder::measure_again(std::vector<std::size_t> const& pl
   return replaced;
 }
 
-Report record(Group const& group, Devices const& devices, Selection const& selection, Sampling const& sampling) {
-  auto const choice = choice_of(devices);
-  RunState state{.report = {.context = new_context(sampling)}};
-  state.report.context.survey = is_survey(group, selection);
-  state.report.context.named_devices = choice.named;
-  Recorder(state, sampling).measure(make_plan(group, selection, choice));
+Report record_report(Context context, Sampling const& sampling, Recorder::Listener listener,
+                     std::function<void(Recorder&)> const& measure) {
+  RunState state{.report = {.context = std::move(context)}};
+  Recorder recorder(state, sampling);
+  recorder.listener = std::move(listener);
+  measure(recorder);
   state.report.complete = true;
   return std::move(state.report);
+}
+
+Report record_selection(Group const& group, DeviceChoice const& choice, Selection const& selection,
+                        Sampling const& sampling, Recorder::Listener listener) {
+  auto context = new_context(sampling);
+  context.survey = is_survey(group, selection);
+  context.named_devices = choice.named;
+  return record_report(std::move(context), sampling, std::move(listener),
+                       [&](Recorder& recorder) { recorder.measure(make_plan(group, selection, choice)); });
+}
+
+Report record(Group const& group, Devices const& devices, Selection const& selection, Sampling const& sampling) {
+  return record_selection(group, choice_of(devices), selection, sampling);
 }
 
 }  // namespace ferry

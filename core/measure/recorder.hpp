@@ -39,7 +39,8 @@ struct Effort {
 class Recorder {
  public:
   struct Listener {
-    std::function<void()> current_changed = [] {};  ///< called under the mutex
+    /// Called under the mutex, before each repetition and at each tick of a burn-in. It may throw, to end the run.
+    std::function<void()> current_changed = [] {};
     std::function<void()> batch_ended = [] {};
     std::function<void()> first_failure = [] {};
   };
@@ -85,5 +86,12 @@ class Recorder {
   Runner runner_;
   bool has_failed_ = false;
 };
+
+/// The complete report of what `measure` has a Recorder do.
+Report record_report(Context context, Sampling const& sampling, Recorder::Listener listener,
+                     std::function<void(Recorder&)> const& measure);
+/// As `record`.
+Report record_selection(Group const& group, DeviceChoice const& choice, Selection const& selection,
+                        Sampling const& sampling, Recorder::Listener listener = {});
 
 }  // namespace ferry

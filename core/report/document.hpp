@@ -116,6 +116,8 @@ std::string render_text(Document const& document, bool colour = false);
 std::string render_markdown(Document const& document);
 /// One file that needs no network and runs no script.
 std::string render_html(Document const& document);
+/// The same as one element, as Style::embedded has it.
+std::string render_html_element(Document const& document);
 
 /// By one of those three.
 std::string render(Document const& document, Style const& style);

@@ -44,7 +44,7 @@ Document& operator+=(Document& first, Document const& second) {
 }
 
 std::string render(Document const& document, Style const& style) {
-  if (style.format == Format::html) return render_html(document);
+  if (style.format == Format::html) return style.embedded ? render_html_element(document) : render_html(document);
   return style.format == Format::markdown ? render_markdown(document) : render_text(document, style.colour);
 }
 
@@ -66,8 +66,8 @@ std::string render(Report const& report, Style const& style, std::vector<Finding
     case Format::bad_hosts:
       refuse_format("a run", style.format);
     case Format::html:
-      return render_html(
-          titled(title_of(report, analysis), page_of(report, analysis, list_findings(findings), style.unit)));
+      return render(titled(title_of(report, analysis), page_of(report, analysis, list_findings(findings), style.unit)),
+                    style);
     default:
       return render(summary_of(report, analysis, style.unit), style);
   }
@@ -82,7 +82,7 @@ std::string render(Comparison const& comparison, Style const& style, Report cons
     return run != nullptr ? render_json(*run, "  \"comparison\": " + dump(to_json(comparison)))
                           : dump(to_json(comparison), 2) + '\n';
   }
-  if (style.format != Format::table && style.format != Format::markdown && style.format != Format::html) {
+  if (!is_for_people(style.format)) {
     if (run != nullptr) return render(*run, style);
     if (style.format != Format::csv) refuse_format("a comparison", style.format);
     return render_csv(comparison);
@@ -91,7 +91,7 @@ std::string render(Comparison const& comparison, Style const& style, Report cons
   auto verdict = titled(title_of(comparison), verdict_on(comparison, purpose));
   auto const rows = summarise(comparison, style.unit, purpose);
   if (style.format == Format::html && run != nullptr)
-    return render_html(page_of(*run, analysis, verdict += rows, style.unit));
+    return render(page_of(*run, analysis, verdict += rows, style.unit), style);
   auto figures = run != nullptr ? summary_of(*run, analysis, style.unit) : Document{};
   // A terminal is read from its end, and a page from its top.
   if (style.format == Format::table && purpose == Purpose::verdict) return render((figures += rows) += verdict, style);

@@ -54,7 +54,7 @@ std::string render(History const& history, Style const& style) {
       break;
   }
   auto changes = list_changes(history, style.unit);
-  if (style.format == Format::html) return render_html(changes += draw_timelines(history, style.unit));
+  if (style.format == Format::html) return render(changes += draw_timelines(history, style.unit), style);
   auto figures = list_timelines(history, style.unit);
   // A terminal is read from its end, and a page from its top.
   return render(style.format == Format::table ? figures += changes : changes += figures, style);

@@ -1,3 +1,4 @@
+#include <regex>
 #include <utility>
 
 #include <fmt/format.h>
@@ -58,12 +59,9 @@ std::string title_in(Document const& document) {
   return "Ferry";
 }
 
-}  // namespace
-
-std::string render_html(Document const& document) {
+std::string html_body(Document const& document) {
   auto const title = title_in(document);
-  auto html = fmt::format("{0}<title>{1}</title>\n<style>{2}</style></head><body>\n<h1>{1}</h1>\n", head,
-                          escape_markup(title), style_sheet);
+  auto html = fmt::format("<h1>{}</h1>\n", escape_markup(title));
   bool among_charts = false;
   for (auto const& block : document) {
     auto const* const heading = std::get_if<doc::Heading>(&block);
@@ -72,7 +70,20 @@ std::string render_html(Document const& document) {
     if (std::exchange(among_charts, chart) != chart) html += chart ? "<div class=\"charts\">\n" : "</div>\n";
     html += std::visit([](auto const& each) { return as_html(each); }, block) + '\n';
   }
-  return html + (among_charts ? "</div>\n" : "") + "</body></html>\n";
+  return html + (among_charts ? "</div>\n" : "");
+}
+
+}  // namespace
+
+std::string render_html(Document const& document) {
+  return fmt::format("{}<title>{}</title>\n<style>{}</style></head><body>\n{}</body></html>\n", head,
+                     escape_markup(title_in(document)), style_sheet, html_body(document));
+}
+
+std::string render_html_element(Document const& document) {
+  // Nested in a rule for the element, the page's own rules reach nothing outside it.
+  auto const nested = std::regex_replace(std::string(style_sheet), std::regex(R"(:root|\bbody\b)"), "&");
+  return fmt::format("<div class=\"ferry\"><style>.ferry {{{}}}</style>\n{}</div>\n", nested, html_body(document));
 }
 
 }  // namespace ferry

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/limits.hpp"
+#include "base/pages.hpp"
 #include "base/quantity.hpp"
 
 namespace ferry {
@@ -52,6 +53,14 @@ bool NewPages::fault_ahead_of(std::uint64_t position) {
   auto const pages = ranges_[index].pages;
   madvise(pages.data(), pages.size(), populate_for_writing);
   return true;
+}
+
+Buffer untouched_pages(std::uint64_t size) {
+  require_host_room(size);
+  // They fault in faster.
+  auto const huge = prefer_pages(PageSize::huge);
+  auto const pages = map_pages(size);
+  return {host_view(pages.get(), size), pages};
 }
 
 }  // namespace ferry

@@ -32,4 +32,7 @@ class NewPages {
   std::atomic<std::size_t> next_ = 0;
 };
 
+/// Pageable memory for a download. Throws OutOfMemory.
+Buffer untouched_pages(std::uint64_t size);
+
 }  // namespace ferry

@@ -11,6 +11,7 @@
 #include "base/forks.hpp"
 #include "base/limits.hpp"
 #include "base/pages.hpp"
+#include "transfer/new_pages.hpp"
 
 namespace ferry {
 namespace {
@@ -18,14 +19,6 @@ namespace {
 /// Blocks come in four sizes to an octave, so that results of slightly different sizes share them.
 std::uint64_t block_bytes_for(std::uint64_t size) {
   return round_up(size, std::max(page_size(), std::bit_floor(size) / 4));
-}
-
-Buffer untouched_pages(std::uint64_t size) {
-  require_host_room(size);
-  // They fault in faster.
-  auto const huge = prefer_pages(PageSize::huge);
-  auto const pages = map_pages(size);
-  return {host_view(pages.get(), size), pages};
 }
 
 }  // namespace

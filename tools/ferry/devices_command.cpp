@@ -1,60 +1,13 @@
-#include <algorithm>
-
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
-
 #include <ferry/record.hpp>
 
-#include "base/quantity.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "cli/run_options.hpp"
 #include "cli/supervisor.hpp"
-#include "device/identity.hpp"
-#include "report/document.hpp"
-#include "report/json.hpp"
-#include "report/wording.hpp"
+#include "report/inventory.hpp"
 #include "tools/ferry/commands.hpp"
 
 namespace ferry {
-namespace {
-
-struct Inventory {
-  std::vector<DeviceInfo> devices;
-  std::vector<std::pair<std::string, std::string>> problems;  ///< backend and message
-};
-
-std::string as_json(Inventory const& inventory) {
-  Json json{{"devices", Json::array()}, {"problems", Json::array()}};
-  for (auto const& device : inventory.devices) json["devices"].push_back(to_json(device));
-  for (auto const& [backend, text] : inventory.problems) {
-    json["problems"].push_back({{"backend", backend}, {"message", text}});
-  }
-  return dump(json, 2) + '\n';
-}
-
-Document as_document(Inventory const& inventory) {
-  doc::Table table{
-      {{"id"}, {"name"}, {"kind"}, {"memory", doc::Align::right}, {"PCI address"}, {"platform"}, {"driver"}}};
-  for (auto const& device : inventory.devices) {
-    table.rows.push_back({device.id, device.name, std::string(to_string(device.kind)),
-                          device.memory_bytes ? format_rough_size(*device.memory_bytes) : "", device.pci,
-                          device.platform, device.driver});
-  }
-  Document document;
-  if (!table.rows.empty()) document.emplace_back(table);
-  for (auto const& device : inventory.devices) {
-    auto const& first = *std::ranges::find_if(inventory.devices, std::bind_front(same_hardware, device));
-    auto const facts = &first == &device ? describe_place(device) : "the same GPU as " + first.id;
-    if (!facts.empty()) document.emplace_back(doc::Paragraph{fmt::format("{}: {}", device.id, facts)});
-  }
-  for (auto const& [backend, text] : inventory.problems) {
-    document.emplace_back(doc::Paragraph{fmt::format("{}: {}", backend, text)});
-  }
-  return document;
-}
-
-}  // namespace
 
 int devices_command(Invocation const& invocation) {
   RunOptions options;
@@ -84,11 +37,7 @@ int devices_command(Invocation const& invocation) {
   }
 
   auto const untimed = supervisor.suspend_timeout();
-  auto const render = [&](Style const& style) {
-    if (style.format == Format::json) return as_json(inventory);
-    return ferry::render(as_document(inventory), style);
-  };
-  if (!outputs.deliver(render)) return exit_code::failed;
+  if (!outputs.deliver([&](Style const& style) { return render(inventory, style); })) return exit_code::failed;
   return inventory.devices.empty() ? exit_code::nothing : exit_code::ok;
 }
 

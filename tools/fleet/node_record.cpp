@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/output_file.hpp"
 #include "cli/console.hpp"
-#include "cli/output_file.hpp"
 #include "measure/context.hpp"
 #include "report/json.hpp"
 #include "results/trouble.hpp"

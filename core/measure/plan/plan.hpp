@@ -12,6 +12,9 @@ using Batch = std::vector<Point>;
 
 inline constexpr std::size_t max_batch_size = 40;
 
+/// A survey has many results, and is for a first look.
+inline constexpr Seconds survey_max_time{0.2};
+
 /// A survey is of one device, and the whole matrix would take minutes.
 enum class SurveyPairs { from_first_device, all };
 

@@ -19,6 +19,7 @@ struct Style {
   Format format = Format::table;
   RateUnit unit = RateUnit::gb_per_s;  ///< for people; fields that programs read are always GB/s
   bool colour = false;                 ///< of a table, by a terminal's codes
+  bool embedded = false;               ///< HTML as one element for another page, whose own style it leaves alone
 };
 
 /// Only HTML shows the findings, which `findings_in` gives.

@@ -1,4 +1,4 @@
-#include "cli/labels.hpp"
+#include "results/labels.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "cli/output_file.hpp"
+#include "base/output_file.hpp"
 
 #include <cerrno>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 
 #include <ferry/error.hpp>
 
-#include "cli/console.hpp"
+#include "base/descriptors.hpp"
 
 namespace ferry {
 namespace {

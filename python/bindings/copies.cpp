@@ -1,0 +1,110 @@
+// Devices, queues and memory.
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <ferry/backends.hpp>
+
+#include "bindings.hpp"
+#include "open_queue.hpp"
+
+namespace ferry::python {
+namespace {
+
+using Block = Recycler::Block;
+
+/// A copy in flight, and the arrays that it uses.
+struct Pending {
+  Pending(PendingCopy started, nb::object arrays) : copy(std::move(started)), arrays(std::move(arrays)) {}
+  Pending(Pending&&) = default;
+  ~Pending() {
+    nb::gil_scoped_release const released;
+    copy = {};
+  }
+
+  PendingCopy copy;
+  nb::object arrays;
+};
+
+template <typename Item, typename First>
+std::vector<Item> list_of(std::vector<std::pair<First, View>> const& tuples) {
+  std::vector<Item> items;
+  items.reserve(tuples.size());
+  for (auto const& [first, target] : tuples) items.push_back({first, target});
+  return items;
+}
+
+nb::ndarray<nb::numpy, std::uint8_t> host_bytes(std::size_t size) {
+  auto block = host_recycler().take(size);
+  auto* const data = block.memory.buffer.view().data();
+  return {data, {size}, nb::cast(std::move(block))};
+}
+
+void bind_memory(nb::module_& module) {
+  nb::class_<View> const view(module, "View");
+  module.def("host_view",
+             [](Handle address, std::uint64_t size) { return host_view(from_handle<void*>(address), size); });
+
+  nb::class_<Block>(module, "Block")
+      .def_prop_ro("handle",
+                   [](Block const& block) { return reinterpret_cast<Handle>(block.memory.buffer.view().handle); })
+      .def_prop_ro("is_shared", [](Block const& block) { return block.memory.shared; })
+      .def("share", [](Block& block) { block.memory.shared = true; });
+
+  module.def("host_bytes", host_bytes);
+  module.def("trim_host", [] { return host_recycler().trim(); });
+}
+
+void bind_devices(nb::module_& module) {
+  using Shared = std::shared_ptr<OpenDevice>;
+  nb::class_<OpenDevice>(module, "Device")
+      .def_prop_ro("id", [](OpenDevice const& open) { return open.device->info().id; })
+      .def("view", &OpenDevice::view)
+      .def("allocate", [](OpenDevice& open, std::uint64_t size) { return open.memory->take(size); })
+      .def("trim", [](OpenDevice& open) { return open.memory->trim(); })
+      .def("synchronize", &OpenDevice::synchronize, WithoutGil())
+      .def("adopt", [](Shared const& open, Handle queue) { return OpenQueue(open, open->adopt(queue)); })
+      .def("new_queue", [](Shared const& open) { return OpenQueue(open, open->device->make_queue()); });
+
+  module.def(
+      "open_device", [](std::string const& which) { return open_found(open_device(which)); }, WithoutGil());
+  module.def("open_cuda", open_cuda, WithoutGil());
+  module.def("open_opencl", open_opencl, WithoutGil());
+  module.def("current_cuda_ordinal", current_cuda_ordinal);
+}
+
+void bind_queues(nb::module_& module) {
+  using Pairs = std::vector<std::pair<View, View>>;
+  using Parts = std::vector<std::pair<std::uint64_t, View>>;
+  auto const copy = [](OpenQueue& queue, Pairs const& pairs) { queue.copy(list_of<ViewPair>(pairs)); };
+  auto const read = [](OpenQueue& queue, int descriptor, Parts const& parts) {
+    queue.read(SourceFile(descriptor), list_of<FilePart>(parts));
+  };
+  auto const start = [](OpenQueue& queue, Pairs const& pairs, nb::object arrays) {
+    return Pending(queue.start(list_of<ViewPair>(pairs)), std::move(arrays));
+  };
+
+  nb::class_<Pending>(module, "Pending")
+      .def(
+          "wait", [](Pending const& pending) { pending.copy.wait(); }, WithoutGil());
+  nb::class_<OpenQueue>(module, "Queue")
+      .def_prop_ro("device", &OpenQueue::device)
+      .def_prop_ro("handle", &OpenQueue::handle)
+      .def("wait", &OpenQueue::wait, WithoutGil())
+      .def("copy", copy, WithoutGil())
+      .def("read", read, WithoutGil())
+      .def("start", start);
+}
+
+}  // namespace
+
+void bind_copies(nb::module_& module) {
+  bind_memory(module);
+  bind_devices(module);
+  bind_queues(module);
+}
+
+}  // namespace ferry::python

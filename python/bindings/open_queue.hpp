@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "open_device.hpp"
+
+namespace ferry::python {
+
+/// A queue for Python's copies. Its calls are made without the GIL, and those that block heed Ctrl-C. Once such a call
+/// has ended, however it did, nothing uses the caller's memory.
+class OpenQueue {
+ public:
+  OpenQueue(std::shared_ptr<OpenDevice> device, std::unique_ptr<Queue> queue)
+      : device_(std::move(device)), queue_(std::move(queue)) {}
+
+  [[nodiscard]] std::shared_ptr<OpenDevice> const& device() const { return device_; }
+  [[nodiscard]] Handle handle() const { return device_->handle_of(*queue_); }
+
+  /// Blocks until the work that is in the queue has ended.
+  void wait();
+  /// Each follows that work, and blocks until the data has arrived.
+  void copy(std::vector<ViewPair> pairs);
+  void read(SourceFile const& file, std::vector<FilePart> const& parts);
+  /// Follows that work too, and returns at once.
+  PendingCopy start(std::vector<ViewPair> pairs);
+
+ private:
+  void refuse_capture();
+  void classify(std::vector<ViewPair>& pairs);
+
+  std::shared_ptr<OpenDevice> device_;
+  std::unique_ptr<Queue> queue_;
+};
+
+}  // namespace ferry::python

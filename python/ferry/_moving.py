@@ -1,0 +1,168 @@
+"""to_device, to_host and copy."""
+
+from typing import Any
+
+from . import _array, _core
+from ._batch import Batch
+from ._errors import UsageError
+from ._frameworks import RegionOf, numpy, pyopencl, reader_for, torch
+from ._places import ANYWHERE, Place, default_device, open_devices
+from ._regions import Layout, Region
+from ._trees import map_arrays, pair_arrays
+
+
+def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any = None) -> Any:
+    """Copies an array to a device, or all the arrays in nested lists, tuples and dicts as one pipelined copy.
+
+    It takes NumPy's, PyTorch's, CuPy's, JAX's and PyOpenCL's arrays, and any with DLPack or the buffer protocol. A
+    tensor comes back as a tensor, and any other as a `ferry.Array`, or with `queue` as PyOpenCL's array. One that is on
+    the device already comes back itself.
+
+    The copy follows the work on the current stream. When the call returns, the data has arrived.
+
+    Args:
+        arrays: what to copy. Other things in the containers, such as labels, are passed through.
+        device: an id ("cuda:1"), a CUDA ordinal, part of a name, or a framework's device. By default it is the current
+            CUDA device, or else the best that there is.
+        stream: a CUDA stream or its handle, to follow instead of the current one.
+        queue: a `pyopencl.CommandQueue`, which gives both the device and the order.
+    """
+    place = _place(device, stream, queue)
+    result, batch = plan_upload(arrays, place)
+    batch.run()
+    return result
+
+
+def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
+    """Copies arrays to the host, as `to_device` copies them from it.
+
+    A tensor comes back as a tensor, and any other as a NumPy array, or as a `ferry.Array` where NumPy lacks the dtype.
+    One that is on the host already comes back itself.
+    """
+    place = _place(None, stream, queue)
+    batch = Batch(place)
+
+    def download(array: Any, region_of: RegionOf) -> object:
+        is_tensor = region_of is torch.region_of
+        if is_tensor and torch.peculiarity(array):
+            batch.wait_for_given_queue()
+            return array.cpu()
+        source = torch.plain_region_of(array) if is_tensor else region_of(array, place)
+        if source.queue is None:
+            return array
+        source = batch.dense(source)
+        result, target = torch.new_on_host_like(source) if is_tensor else numpy.new_on_host_like(source.layout)
+        batch.add(source, target)
+        return result
+
+    with place.made_current():
+        result = map_arrays(arrays, download)
+    batch.run()
+    return result
+
+
+def copy(source: Any, target: Any, *, stream: Any = None, queue: Any = None) -> None:
+    """Copies into arrays that exist, on the host or a device, as `to_device` does into new ones.
+
+    The two have one shape and dtype, or are lists or dicts of such pairs. A target must be writable, and have no gaps
+    between its elements. All pairs are checked before any is copied.
+    """
+    place = _place(None, stream, queue)
+    batch = Batch(place)
+    tensors = []
+    with place.made_current():
+        for one_source, one_target, path in pair_arrays(source, target):
+            origin = _region(one_source, place, f"source{path}")
+            destination = _region(one_target, place, f"target{path}")
+            _check_pair(origin, destination, path)
+            batch.add(origin, destination)
+            if reader_for(one_target) is torch.region_of:
+                tensors.append(one_target)
+    for tensor in tensors:
+        torch.note_change(tensor)
+    batch.run()
+
+
+def trim() -> int:
+    """Frees the memory that Ferry has kept from results that are gone, and returns how many bytes that was.
+
+    On the host and on each device, it keeps up to a sixteenth of the memory, and at most 4 GiB.
+    """
+    return _core.trim_host() + sum(device.trim() for device in open_devices())
+
+
+def _place(device: object, stream: object, queue: object) -> Place:
+    if device is None and stream is None and queue is None:
+        return ANYWHERE
+    return Place(device, stream, queue)
+
+
+def _region(array: Any, place: Place, name: str) -> Region:
+    region_of = reader_for(array)
+    if region_of is None:
+        raise UsageError(f"{name} is a {type(array).__name__}, where an array is needed")
+    return region_of(array, place)
+
+
+def _check_pair(source: Region, target: Region, path: str) -> None:
+    given, wanted = source.layout, target.layout
+    if not target.writable:
+        raise UsageError(f"target{path} is read-only")
+    if given.shape != wanted.shape:
+        raise UsageError(f"source{path} has the shape {given.shape}, and target{path} has {wanted.shape}")
+    if given.element != wanted.element:
+        raise UsageError(f"source{path} has the dtype {given.element.name}, and target{path} has {wanted.element.name}")
+    if not wanted.is_dense():
+        raise UsageError(f"target{path} is strided (strides {wanted.steps()}); copy into a contiguous array")
+
+
+def new_on_device(layout: Layout, place: Place) -> tuple[object, Region]:
+    """For what doesn't become a tensor."""
+    if place.pyopencl_queue is not None:
+        return pyopencl.new_like(layout, place)
+    array = _array.Array(layout, place.device or default_device())
+    return array, _array.region_of(array, place)
+
+
+def _is_there(source: Region, region_of: RegionOf, place: Place) -> bool:
+    if source.queue is None:
+        return False
+    if place.pyopencl_queue is not None:
+        return region_of is pyopencl.region_of
+    return place.device is None or place.device is source.queue.device
+
+
+def plan_upload(arrays: Any, place: Place) -> tuple[Any, Batch]:
+    """What `to_device` returns, and the copies that fill it."""
+    batch = Batch(place)
+    new_tensors = []
+
+    def upload_tensor(tensor: Any, ordinal: int) -> object:
+        if tensor.is_cuda and (place.device is None or tensor.get_device() == ordinal):
+            return tensor
+        if torch.peculiarity(tensor):
+            batch.wait_for_given_queue()
+            return tensor.to(ordinal)
+        source = batch.dense(torch.plain_region_of(tensor))
+        result, target = torch.new_on_device_like(source, ordinal)
+        batch.add(source, target)
+        new_tensors.append(result)
+        return result
+
+    def upload(array: Any, region_of: RegionOf) -> object:
+        if region_of is torch.region_of and (ordinal := torch.ordinal_for(place)) is not None:
+            return upload_tensor(array, ordinal)
+        source = region_of(array, place)
+        if _is_there(source, region_of, place):
+            return array
+        source = batch.dense(source)
+        result, target = new_on_device(source.layout, place)
+        batch.add(source, target)
+        return result
+
+    if place.stream is None:
+        return map_arrays(arrays, upload), batch
+    with place.made_current():
+        result = map_arrays(arrays, upload)
+    torch.share_with_current_stream(new_tensors, place)
+    return result, batch

@@ -1,0 +1,163 @@
+"""What the measuring calls return. Each prints as the `ferry` program would, and shows as HTML in a notebook."""
+
+import dataclasses
+import importlib
+import json
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, Generic, TypeVar, overload
+
+from . import _core
+from ._records import Device, Finding, Result, Row, from_json
+
+Item = TypeVar("Item")
+# A run, and the name of its file.
+Run = tuple[str, _core.Report]
+
+# The columns that a field with several values gives.
+_COLUMN_NAMES = {"axes": "{}", "metrics": "{}", "time_ns": "{}_ns", "link": "link_{}"}
+
+
+class _Report:
+    def __init__(self, renderer: _core.Renderer) -> None:
+        self._renderer = renderer
+        self._json = self.to_dict()
+
+    def __repr__(self) -> str:
+        return self.render().rstrip()
+
+    def _repr_html_(self) -> str:
+        return self._renderer.render("html", True)
+
+    def render(self, format: str = "table") -> str:
+        """As text in one of the program's formats: "table", "markdown", "html", "json", "csv" and others."""
+        return self._renderer.render(format, False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that the JSON format holds."""
+        everything: dict[str, Any] = json.loads(self.render("json"))
+        return everything
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Writes a file, whole or not at all, by default in the format that its extension names."""
+        self._renderer.save(os.fsencode(os.path.expanduser(path)), format)
+
+
+class _Items(Sequence[Item], Generic[Item]):
+    _items: list[Item]
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Item]: ...
+    def __getitem__(self, index: int | slice) -> Item | list[Item]:
+        return self._items[index]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+
+def _flat(record: Any) -> dict[str, Any]:
+    fields = dataclasses.asdict(record)
+    row = {}
+    for name, value in fields.items():
+        if name not in _COLUMN_NAMES:
+            row[name] = value
+            continue
+        for key, item in value.items():
+            column = _COLUMN_NAMES[name].format(key)
+            # A user's own axis or metric may have any name.
+            row[f"{name}.{key}" if column in fields or column in row else column] = item
+    return row
+
+
+def _frame(kind: type, records: Iterable[object]) -> Any:
+    try:
+        pandas = importlib.import_module("pandas")
+    except ImportError as error:
+        raise ImportError("to_pandas needs pandas; install it with `pip install pandas`", name="pandas") from error
+    rows = [_flat(record) for record in records]
+    if rows:
+        return pandas.DataFrame(rows)
+    return pandas.DataFrame(columns=[each.name for each in dataclasses.fields(kind) if each.name not in _COLUMN_NAMES])
+
+
+class Devices(_Report, _Items[Device]):
+    """A sequence of every `Device`. `problems` says why a backend has none, each with its remedy."""
+
+    def __init__(self, renderer: _core.Renderer) -> None:
+        super().__init__(renderer)
+        self._items = [from_json(Device, entry) for entry in self._json["devices"]]
+        self.problems: list[str] = ["{backend}: {message}".format(**entry) for entry in self._json["problems"]]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each device."""
+        return _frame(Device, self)
+
+
+class Results(_Report, _Items[Result]):
+    """A sequence of each `Result` of one run or several.
+
+    Attributes:
+        devices: those that were measured.
+        context: the host, the date, the labels and more.
+        complete: False if a run was cut short.
+    """
+
+    def __init__(self, runs: list[Run]) -> None:
+        super().__init__(_core.show_runs(runs))
+        self._runs = runs
+        self._items = [from_json(Result, entry) for entry in self._json["results"]]
+        self.devices: list[Device] = [from_json(Device, entry) for entry in self._json["devices"]]
+        self.context: dict[str, Any] = self._json["context"]
+        self.complete: bool = self._json["complete"]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each result, and a column for each axis, percentile and metric."""
+        return _frame(Result, self)
+
+
+class Comparison(_Report):
+    """What is faster or slower in B than in A.
+
+    Attributes:
+        verdict: "pass", "inconclusive" or "fail".
+        rows: a `Row` for each result.
+        notes: what else bears on the verdict.
+    """
+
+    def __init__(self, renderer: _core.Renderer) -> None:
+        super().__init__(renderer)
+        self.verdict: str = self._json["verdict"]
+        self.rows: list[Row] = [from_json(Row, entry) for entry in self._json["rows"]]
+        self.notes: list[str] = self._json["notes"]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of the rows."""
+        return _frame(Row, self.rows)
+
+
+class Diagnosis(_Report):
+    """Whether the devices are normal, and if not, why.
+
+    Attributes:
+        verdict: "pass", "warn", "fail", or "unknown" where there was too little to judge.
+        findings: each `Finding`, the worst first.
+        judged: for each device its verdict, rates, checks and causes, as in the JSON format.
+        results: what the verdict rests on, or None if nothing could be read.
+    """
+
+    def __init__(self, renderer: _core.Renderer, runs: list[Run]) -> None:
+        super().__init__(renderer)
+        self._runs = runs
+        self.verdict: str = self._json["verdict"]
+        self.findings: list[Finding] = [from_json(Finding, entry) for entry in self._json["findings"]]
+        self.judged: list[dict[str, Any]] = self._json["judged"]
+
+    @property
+    def results(self) -> Results | None:
+        return Results(self._runs) if self._runs else None
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of the findings."""
+        return _frame(Finding, self.findings)

@@ -1,0 +1,62 @@
+import contextlib
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from pathlib import Path
+
+import numpy as np
+import pyopencl
+
+ROOT = Path(__file__).resolve().parents[2]
+MIB = 1 << 20
+
+_random = np.random.default_rng(1)
+
+
+def random_array(shape, dtype=np.float32):
+    """Of any bits, so compare it with `assert_same`."""
+    dtype = np.dtype(dtype)
+    size = int(np.prod(shape)) * dtype.itemsize
+    data = _random.integers(2 if dtype == bool else 256, size=size, dtype=np.uint8)
+    return data.view(dtype).reshape(shape)
+
+
+def assert_same(found, expected):
+    assert isinstance(found, np.ndarray)
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    same_bytes = found.tobytes() == expected.tobytes()
+    assert same_bytes
+
+
+def run_python(code, *arguments, **environment):
+    """Its standard output. It must succeed, and say nothing on standard error."""
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", textwrap.dedent(code), *map(str, arguments)]
+    environment["PYTHONPATH"] = os.pathsep.join([*sys.path, str(Path(__file__).parent)])
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@contextlib.contextmanager
+def gate(queue):
+    """Holds the queue's later work back. Gives the function that lets it go, as leaving the block does."""
+    event = pyopencl.UserEvent(queue.context)
+    pyopencl.enqueue_barrier(queue, wait_for=[event])
+    unopened = threading.Lock()
+
+    def open_gate():
+        if unopened.acquire(blocking=False):
+            event.set_status(pyopencl.command_execution_status.COMPLETE)
+
+    try:
+        yield open_gate
+    finally:
+        open_gate()
+        queue.finish()
+
+
+def fill_later(array, value, queue):
+    """With a command that PyOpenCL doesn't note in the array."""
+    return pyopencl.enqueue_fill_buffer(queue, array.base_data, array.dtype.type(value), array.offset, array.nbytes)
