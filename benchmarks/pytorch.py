@@ -40,7 +40,7 @@ def main() -> None:
                 theirs = time.perf_counter_ns() - start
                 print(direction, file=ferry.stdin)
                 pairs.append((theirs, float(ferry.stdout.readline())))
-            rates = " | ".join(f"{SIZE / statistics.median(times):.1f}" for times in zip(*pairs[1:]))
+            rates = " | ".join(f"{SIZE / statistics.median(times):.1f}" for times in zip(*pairs[1:], strict=True))
             ratios = sorted(theirs / ours for theirs, ours in pairs[1:])
             print(
                 f"| {direction}, {name} | {rates} | {ratios[ROUNDS // 2]:.1f} ({ratios[1]:.1f} to {ratios[-2]:.1f}) |"

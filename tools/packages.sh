@@ -43,6 +43,25 @@ need_from_conda_forge() {
   micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}"
 }
 
+# With the Python $1, makes the virtual environment $2, and installs into it what follows, which pip reads.
+need_from_pypi() {
+  local request="$*"
+  [[ $(cat "$2/installed" 2>/dev/null) == "$request" ]] && return 0
+  if [[ $install == no ]]; then
+    echo "Not installing from PyPI: ${*:3}" >&2
+    return 2
+  fi
+  echo "Installing into $2: ${*:3}" >&2
+  "$1" -m venv "$2" && "$2/bin/pip" install -q --disable-pip-version-check "${@:3}" && echo "$request" >"$2/installed"
+}
+
+# What builds, tests and checks the Python package, in build/venv.
+need_python_tools() {
+  need python3-dev python3-venv
+  need_from_pypi /usr/bin/python3 "$PWD/build/venv" 'nanobind>=3.1,<4' numpy pytest pyopencl pandas safetensors \
+    ml_dtypes mypy ruff
+}
+
 # shellcheck disable=SC2034
 to_build=(c++:g++ cmake:cmake ninja:ninja-build pkg-config:pkg-config libboost-dev libboost-program-options-dev
   libfmt-dev nlohmann-json3-dev libhwloc-dev ocl-icd-opencl-dev)

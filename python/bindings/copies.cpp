@@ -21,7 +21,7 @@ struct Pending {
   Pending(PendingCopy started, nb::object arrays) : copy(std::move(started)), arrays(std::move(arrays)) {}
   Pending(Pending&&) = default;
   ~Pending() {
-    nb::gil_scoped_release const released;
+    GilReleased const released;
     copy = {};
   }
 

@@ -51,7 +51,7 @@ std::string render_as(Renderer const& renderer, std::string const& format, bool 
 
 void save(Renderer const& renderer, nb::bytes const& file, std::optional<std::string> const& format_name) {
   auto const path = path_of(file);
-  nb::gil_scoped_release const released;
+  GilReleased const released;
   auto const format = format_name ? choose_name<Format>("format", *format_name) : format_by_extension(path);
   if (!format) {
     throw UsageError(fmt::format("the extension of '{}' names no format; give format=, which is one of {}", path,
@@ -120,7 +120,7 @@ std::vector<std::pair<nb::bytes, Report>> read_runs(nb::bytes const& where, bool
   auto const path = path_of(where);
   std::vector<Run> runs;
   {
-    nb::gil_scoped_release const released;
+    GilReleased const released;
     RunReader const reader{.note = [&](std::string const& text) { note(printable(text)); },
                            .gaps = signing_off ? Gaps::judged : Gaps::refused};
     reader.read(path, [&](std::string const& file, Report run) {

@@ -39,11 +39,6 @@ void translate(std::exception_ptr const& thrown, void* /*payload*/) {
 
 }  // namespace
 
-void check_signals() {
-  nb::gil_scoped_acquire const gil;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
 }  // namespace ferry::python
 
 NB_MODULE(_core, module) {
@@ -51,6 +46,7 @@ NB_MODULE(_core, module) {
   // Devices are kept for the life of the process.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  await_threads_at_exit();
   module.attr("version") = ferry::version();
   bind_copies(module);
   bind_dlpack(module);

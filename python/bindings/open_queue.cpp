@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/quantity.hpp"
-#include "bindings.hpp"
 #include "device/drain.hpp"
+#include "gil.hpp"
 
 namespace ferry::python {
 namespace {

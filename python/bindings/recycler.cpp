@@ -6,7 +6,7 @@
 
 #include "base/limits.hpp"
 #include "base/quantity.hpp"
-#include "bindings.hpp"
+#include "gil.hpp"
 #include "transfer/new_pages.hpp"
 
 namespace ferry::python {
@@ -36,7 +36,7 @@ Recycler::Block Recycler::take(std::uint64_t size) {
   idle_.erase(found);
   idle_bytes_ -= memory.buffer.view().size;
   if (memory.shared) {
-    nb::gil_scoped_release const released;
+    GilReleased const released;
     source_.wait_for_others();
     memory.shared = false;
   }
@@ -45,7 +45,7 @@ Recycler::Block Recycler::take(std::uint64_t size) {
 
 Recycler::Memory Recycler::allocate(std::uint64_t size) {
   try {
-    nb::gil_scoped_release const released;
+    GilReleased const released;
     return {source_.allocate(size)};
   } catch (OutOfMemory const&) {
     if (idle_.empty()) throw;
@@ -63,7 +63,7 @@ std::uint64_t Recycler::trim() {
 void Recycler::take_back(Memory memory) {
   auto const size = memory.buffer.view().size;
   if (size > limit_ || (memory.shared && !source_.wait_for_others)) {
-    nb::gil_scoped_release const released;
+    GilReleased const released;
     memory.buffer = {};
     return;
   }
@@ -80,7 +80,7 @@ void Recycler::keep_at_most(std::uint64_t bytes) {
   }
   if (surplus.empty()) return;
   // Freeing waits for the device, and so perhaps for a callback that needs the GIL.
-  nb::gil_scoped_release const released;
+  GilReleased const released;
   surplus.clear();
 }
 

@@ -180,7 +180,12 @@ def _read_index(path: Path) -> dict[str, str]:
         if not isinstance(weight_map, dict) or not weight_map:
             raise _Damage("it has no weight_map with tensors in it, so it is no index of shards")
         for name, file in weight_map.items():
-            if not isinstance(file, str) or not file.isprintable() or Path(file).is_absolute() or ".." in Path(file).parts:
+            if (
+                not isinstance(file, str)
+                or not file.isprintable()
+                or Path(file).is_absolute()
+                or ".." in Path(file).parts
+            ):
                 raise _Damage(f"the tensor {name!r} is said to be in {file!r}, which is no file of its folder")
     return weight_map
 

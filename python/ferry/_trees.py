@@ -8,40 +8,31 @@ from typing import Any
 from ._errors import UsageError
 from ._frameworks import RegionOf, reader_for
 
+Convert = Callable[[Any, RegionOf], object]
 
-def map_arrays(tree: Any, convert: Callable[[Any, RegionOf], object]) -> Any:
+
+def map_arrays(tree: Any, convert: Convert) -> Any:
     """The same containers with each array converted. Whatever else they hold, such as names, stays as it is."""
-    reader = reader_for(tree)
-    if reader is not None:
-        return convert(tree, reader)
-
-    arrays = 0
+    arrays: list[object] = []
     others: list[object] = []
-
-    def visit(node: Any) -> Any:
-        nonlocal arrays
-        if isinstance(node, list | tuple):
-            return _sequence_like(node, [visit(item) for item in node])
-        if isinstance(node, Mapping):
-            return _mapping_like(node, {key: visit(item) for key, item in node.items()})
-        if node_reader := reader_for(node):
-            arrays += 1
-            return convert(node, node_reader)
-        others.append(node)
-        return node
-
-    try:
-        result = visit(tree)
-    finally:
-        # It refers to itself, and would keep the arrays' memory until the next collection of cycles.
-        del visit
-    if others and arrays == 0:
-        raise _no_array(others[0])
+    result = _visit(tree, convert, arrays, others)
+    if others and not arrays:
+        kind = type(others[0]).__name__
+        raise UsageError(f"an array, or a list or dict of arrays, is needed, and Ferry found only the type {kind}")
     return result
 
 
-def _no_array(found: object) -> UsageError:
-    return UsageError(f"an array, or a list or dict of arrays, is needed, and Ferry found a {type(found).__name__}")
+def _visit(node: Any, convert: Convert, arrays: list[object], others: list[object]) -> object:
+    if isinstance(node, (list, tuple)):
+        return _sequence_like(node, [_visit(item, convert, arrays, others) for item in node])
+    region_of = None if isinstance(node, dict) else reader_for(node)
+    if region_of is not None:
+        arrays.append(node)
+        return convert(node, region_of)
+    if isinstance(node, Mapping):
+        return _mapping_like(node, {key: _visit(item, convert, arrays, others) for key, item in node.items()})
+    others.append(node)
+    return node
 
 
 def _sequence_like(node: Any, items: list[object]) -> object:

@@ -40,7 +40,9 @@ def load_safetensors(
         The arrays by name. Each has memory of its own.
     """
     if framework not in (None, "torch", "pt"):
-        raise UsageError(f"framework={framework!r} must be 'torch' or None; other libraries take Ferry's arrays by DLPack")
+        raise UsageError(
+            f"framework={framework!r} must be 'torch' or None; other libraries take Ferry's arrays by DLPack"
+        )
     with contextlib.ExitStack() as open_files:
         shards = open_shards(Path(os.fsdecode(path)).expanduser(), open_files)
         place = Place(device, stream, queue)

@@ -14,7 +14,22 @@ from support import MIB, assert_same, random_array, run_python
 import ferry
 
 DTYPES = [
-    *"bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64 complex64 complex128".split(),
+    *[
+        "bool",
+        "int8",
+        "uint8",
+        "int16",
+        "uint16",
+        "int32",
+        "uint32",
+        "int64",
+        "uint64",
+        "float16",
+        "float32",
+        "float64",
+        "complex64",
+        "complex128",
+    ],
     *[ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2, ml_dtypes.int4],
     *[">i4", "datetime64[ns]", "S5", [("x", "<f4"), ("y", "u1")]],
 ]
@@ -153,9 +168,9 @@ def test_a_listed_device_names_one_and_the_default_is_the_best():
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
-        ([1, 2, 3], "found a int"),
-        ("text", "found a str"),
-        (None, "found a NoneType"),
+        ([1, 2, 3], "found only the type int"),
+        ("text", "found only the type str"),
+        (None, "found only the type NoneType"),
         (np.array([object()]), "pointers to objects"),
         (np.ma.masked_equal([1, 2], 1), "lose its mask"),
     ],

@@ -20,7 +20,9 @@ def program(*arguments):
 @pytest.fixture(scope="module")
 def results(cpu):
     labels = {"note": "<script>=1"}
-    return ferry.run("upload:*", size="4KiB..8KiB", memory=["pageable"], device=cpu, iterations=50, labels=labels)
+    return ferry.run(
+        "upload:*aligned", size="4KiB..8KiB", memory=["pageable"], device=cpu, iterations=50, labels=labels
+    )
 
 
 def changed(results, path, change):
@@ -83,10 +85,10 @@ def test_saving_wrongly_loses_nothing(results, tmp_path):
 
 
 def test_a_notebook_gets_an_element_that_keeps_its_style_and_users_text_to_itself(results, tmp_path):
-    path = changed(results, tmp_path / "run.json", lambda result: result.update(case="<script>"))
+    path = changed(results, tmp_path / "run.json", lambda result: result["warnings"].append("<script>"))
     html = ferry.read(path)._repr_html_()
     assert html.startswith('<div class="ferry"><style>.ferry {')
-    assert "&lt;script&gt;" in html
+    assert "&#60;script&#62;" in html
     for outside in ("<script", "<html", "<body", ":root", "\nbody"):
         assert outside not in html
 

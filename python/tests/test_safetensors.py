@@ -30,7 +30,7 @@ def assert_all_same(found, expected):
 
 @pytest.fixture(scope="module")
 def tensors():
-    dtypes = "bool u1 i1 u2 i2 u4 i4 u8 i8 f2 f4 f8 c8".split()
+    dtypes = ["bool", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8", "c8"]
     found = {f"type.{dtype}": random_array((3, 5), dtype) for dtype in [*dtypes, ml_dtypes.bfloat16]}
     return found | {"größe <b>": random_array(()), "empty": random_array((0, 4)), "large": random_array(10 * MIB + 1)}
 

@@ -1,0 +1,212 @@
+#!/usr/bin/env python3
+"""Usage: python_package.py [upload] [download] [small] [state] [safetensors] [training]
+
+Alternates the installed ferry package's calls with those of PyTorch, CuPy, JAX and the safetensors loaders, and prints
+a Markdown table. Each call is timed until the device has finished and its result is freed.
+"""
+
+import importlib
+import itertools
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+import ferry
+
+SIZE = 256 << 20
+ROUNDS = 11  # of which the 2nd and the 10th bound the median with 95% confidence
+WARM_UPS = 3
+
+Call = Callable[[], object]
+
+
+def seconds_of(call: Call, repeats: int) -> float:
+    start = time.perf_counter()
+    for _ in range(repeats):
+        call()
+        torch.cuda.synchronize()
+    return (time.perf_counter() - start) / repeats
+
+
+def race(
+    job: str, size: int, ours: Call, others: dict[str, Call], repeats: int = 1, prepare: Call = lambda: None
+) -> None:
+    """Prints a row for each of the others."""
+    calls = {"Ferry": ours} | others
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    for _ in range(WARM_UPS + ROUNDS):
+        for name, call in calls.items():
+            prepare()
+            times[name].append(seconds_of(call, repeats))
+    our_times = times["Ferry"][WARM_UPS:]
+
+    def figure(samples: list[float]) -> str:
+        median = statistics.median(samples)
+        return f"{median * 1e6:.1f} µs" if size < 1 << 20 else f"{size / median / 1e9:.1f} GB/s"
+
+    for name in others:
+        their_times = times[name][WARM_UPS:]
+        ratios = sorted(theirs / own for theirs, own in zip(their_times, our_times, strict=True))
+        speed_up = f"{ratios[ROUNDS // 2]:.2f} ({ratios[1]:.2f} to {ratios[-2]:.2f})"
+        print(f"| {job} | {name} | {figure(their_times)} | {figure(our_times)} | {speed_up} |", flush=True)
+
+
+def random_bytes(size: int) -> Any:
+    return torch.randint(256, (size,), dtype=torch.uint8, device="cuda").cpu()
+
+
+def pinned_copies(size: int, upload: bool = True) -> dict[str, Call]:
+    """The ceiling: as many bytes, between pinned and device memory that exist."""
+    pinned = random_bytes(SIZE).pin_memory()
+    remote = pinned.to("cuda")
+    source, target = (pinned, remote) if upload else (remote, pinned)
+    parts = [min(SIZE, size - done) for done in range(0, size, SIZE)]
+    return {"a pinned copy": lambda: [target[:part].copy_(source[:part], non_blocking=True) for part in parts]}
+
+
+def upload() -> None:
+    tensors = [random_bytes(SIZE) for _ in range(5)]
+    tensor = itertools.cycle(tensors).__next__
+    array = itertools.cycle([each.numpy() for each in tensors]).__next__
+    others: dict[str, Call] = {
+        "`.to()`": lambda: tensor().to("cuda"),
+        "`.pin_memory().to()`": lambda: tensor().pin_memory().to("cuda"),
+    }
+    race("upload 256 MiB", SIZE, lambda: ferry.to_device(tensor()), others | pinned_copies(SIZE))
+
+    cupy = importlib.import_module("cupy")
+    others = {"`cupy.asarray`": lambda: cupy.asarray(array())}
+    race("... into CuPy", SIZE, lambda: cupy.from_dlpack(ferry.to_device(array())), others)
+
+    jax = importlib.import_module("jax")
+    race(
+        "... into JAX",
+        SIZE,
+        lambda: jax.dlpack.from_dlpack(ferry.to_device(array())).block_until_ready(),
+        {"`jax.device_put`": lambda: jax.device_put(array()).block_until_ready()},
+    )
+
+
+def download() -> None:
+    remote = random_bytes(SIZE).to("cuda")
+    others: dict[str, Call] = {"`.cpu()`": remote.cpu}
+    race("download 256 MiB", SIZE, lambda: ferry.to_host(remote), others | pinned_copies(SIZE, upload=False))
+    race("... with no memory to use again", SIZE, lambda: ferry.to_host(remote), others, prepare=ferry.trim)
+
+
+def small() -> None:
+    host = random_bytes(4096)
+    remote = host.to("cuda")
+    race("upload 4 KiB", 4096, lambda: ferry.to_device(host), {"`.to()`": lambda: host.to("cuda")}, repeats=2000)
+    race("download 4 KiB", 4096, lambda: ferry.to_host(remote), {"`.cpu()`": remote.cpu}, repeats=2000)
+
+
+def model_of(size: int) -> dict[str, Any]:
+    """The weights of a transformer's layers, in bfloat16: at least that many bytes."""
+    shapes = [(2048, 2048)] * 4 + [(5632, 2048)] * 3 + [(2048,)] * 2
+    weights: dict[str, Any] = {}
+    while bytes_in(weights) < size:
+        for shape in shapes:
+            weights[f"weight.{len(weights)}"] = torch.randn(shape, dtype=torch.bfloat16, device="cuda").cpu()
+    return weights
+
+
+def bytes_in(weights: dict[str, Any]) -> int:
+    return sum(tensor.nbytes for tensor in weights.values())
+
+
+def state() -> None:
+    weights = model_of(2 * 10**9)
+    size = bytes_in(weights)
+    loop: dict[str, Call] = {"a loop of `.to()`": lambda: {name: each.to("cuda") for name, each in weights.items()}}
+    race("a state dict of 2 GB", size, lambda: ferry.to_device(weights), loop | pinned_copies(size))
+    race("... into an empty allocator", size, lambda: ferry.to_device(weights), loop, prepare=torch.cuda.empty_cache)
+
+
+def loaders_of(path: str) -> dict[str, Call]:
+    """Each gives a dict of tensors on the GPU."""
+
+    def by_prefetch() -> object:
+        with importlib.import_module("safetensors").safe_open(path, framework="pt", device="cuda:0") as file:
+            return dict(file.prefetch())
+
+    def by_fastsafetensors() -> object:
+        with importlib.import_module("fastsafetensors").fastsafe_open(path, device="cuda:0", nogds=True) as file:
+            return {name: file.get_tensor(name) for name in file.keys()}
+
+    def by_instanttensor() -> object:
+        with importlib.import_module("instanttensor").safe_open(path, framework="pt", device=0) as file:
+            return dict(file.tensors())
+
+    return {
+        "safetensors' `prefetch`": by_prefetch,
+        "fastsafetensors": by_fastsafetensors,
+        "InstantTensor": by_instanttensor,
+    }
+
+
+def safetensors() -> None:
+    weights = model_of(4 * 10**9)
+    size = bytes_in(weights)
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder) / "model.safetensors")
+        importlib.import_module("safetensors.torch").save_file(weights, path)
+
+        def ours() -> Any:
+            return ferry.load_safetensors(path, framework="torch")
+
+        others = loaders_of(path)
+        for load in (ours, *others.values()):
+            loaded: Any = load()
+            assert all(torch.equal(loaded[name], tensor.to("cuda")) for name, tensor in weights.items())
+        del loaded
+        race("4 GB of safetensors", size, ours, others | pinned_copies(size))
+        race("... into an empty allocator", size, ours, others, prepare=torch.cuda.empty_cache)
+
+
+def train(batches: Iterable[Any], model: Any) -> None:
+    optimizer = torch.optim.SGD(model.parameters(), lr=1e-3)
+    for (batch,) in batches:
+        optimizer.zero_grad()
+        model(batch).square().mean().backward()
+        optimizer.step()
+
+
+def train_both_ways(job: str, data: Any, **options: Any) -> None:
+    model = torch.nn.Linear(data.shape[-1], 256, device="cuda")
+    dataset = torch.utils.data.TensorDataset(data)
+    plain = torch.utils.data.DataLoader(dataset, **options)
+    pinning = torch.utils.data.DataLoader(dataset, pin_memory=True, **options)
+
+    def theirs() -> None:
+        train(([each.to("cuda", non_blocking=True) for each in batch] for batch in pinning), model)
+
+    race(job, data.nbytes, lambda: train(ferry.prefetch(plain), model), {"`pin_memory`, `non_blocking`": theirs})
+
+
+def training() -> None:
+    """An epoch of 32 batches of 64 MiB."""
+    data = torch.randn(32, 256, 65536, device="cuda").cpu()
+    train_both_ways("training on ready batches", data, batch_size=None)
+    samples = data.flatten(0, 1)
+    train_both_ways("... collated in the loop", samples, batch_size=256)
+    train_both_ways("... collated by 4 workers", samples, batch_size=256, num_workers=4, persistent_workers=True)
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (upload, download, small, state, safetensors, training)}
+    if not set(sys.argv[1:]) <= set(jobs):
+        sys.exit(__doc__)
+    print("| job | against | theirs | Ferry | speed-up |\n|---|---|---|---|---|")
+    for name in sys.argv[1:] or jobs:
+        jobs[name]()
+
+
+if __name__ == "__main__":
+    main()
