@@ -19,7 +19,7 @@ def random_array(shape, dtype=np.float32):
     """Of any bits, so compare it with `assert_same`."""
     dtype = np.dtype(dtype)
     size = int(np.prod(shape)) * dtype.itemsize
-    data = _random.integers(2 if dtype == bool else 256, size=size, dtype=np.uint8)
+    data = _random.integers(2 if dtype.kind == "b" else 256, size=size, dtype=np.uint8)
     return data.view(dtype).reshape(shape)
 
 

@@ -14,22 +14,7 @@ from support import MIB, assert_same, random_array, run_python
 import ferry
 
 DTYPES = [
-    *[
-        "bool",
-        "int8",
-        "uint8",
-        "int16",
-        "uint16",
-        "int32",
-        "uint32",
-        "int64",
-        "uint64",
-        "float16",
-        "float32",
-        "float64",
-        "complex64",
-        "complex128",
-    ],
+    *"bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64 complex64 complex128".split(),
     *[ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2, ml_dtypes.int4],
     *[">i4", "datetime64[ns]", "S5", [("x", "<f4"), ("y", "u1")]],
 ]
