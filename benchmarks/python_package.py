@@ -3,6 +3,7 @@
 
 Alternates the installed ferry package's calls with those of PyTorch, CuPy, JAX and the safetensors loaders, and prints
 a Markdown table. Each call is timed until the device has finished and its result is freed.
+The safetensors file goes to TMPDIR, which should be a tmpfs: on a disk, some loaders read past the page cache.
 """
 
 import importlib
@@ -140,14 +141,17 @@ def loaders_of(path: str) -> dict[str, Call]:
         with importlib.import_module("fastsafetensors").fastsafe_open(path, device="cuda:0", nogds=True) as file:
             return {name: file.get_tensor(name) for name in file.keys()}
 
-    def by_instanttensor() -> object:
-        with importlib.import_module("instanttensor").safe_open(path, framework="pt", device=0) as file:
+    def by_instanttensor(backend: str) -> object:
+        package = importlib.import_module("instanttensor")
+        with package.safe_open(path, framework="pt", device=0, backend=getattr(package.Backend, backend)) as file:
             return dict(file.tensors())
 
     return {
         "safetensors' `prefetch`": by_prefetch,
         "fastsafetensors": by_fastsafetensors,
-        "InstantTensor": by_instanttensor,
+        # By default it would read a disk past the page cache.
+        "InstantTensor, mapped": lambda: by_instanttensor("MMAP"),
+        "InstantTensor, with io_uring": lambda: by_instanttensor("URING_BUFFERED"),
     }
 
 

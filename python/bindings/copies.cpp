@@ -95,6 +95,8 @@ void bind_queues(nb::module_& module) {
       .def_prop_ro("handle", &OpenQueue::handle)
       .def("wait", &OpenQueue::wait, WithoutGil())
       .def("copy", copy, WithoutGil())
+      .def("upload", &OpenQueue::upload, WithoutGil())
+      .def("download", &OpenQueue::download, WithoutGil())
       .def("read", read, WithoutGil())
       .def("start", start);
 }

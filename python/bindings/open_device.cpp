@@ -32,8 +32,8 @@ class OpenCuda final : public OpenDevice {
     auto const current = device->activate();
     return cuda::view(from_handle<void*>(memory + offset), size);
   }
-  [[nodiscard]] View classify(View host) const override {
-    return view(reinterpret_cast<Handle>(host.handle), host.offset, host.size);
+  [[nodiscard]] View classify(View memory) const override {
+    return view(reinterpret_cast<Handle>(memory.handle), memory.offset, memory.size);
   }
   [[nodiscard]] std::unique_ptr<Queue> adopt(Handle queue) const override {
     return cuda::adopt(*device, from_handle<cudaStream_t>(queue));

@@ -24,8 +24,8 @@ class OpenDevice {
   virtual ~OpenDevice() = default;
 
   [[nodiscard]] virtual View view(Handle memory, std::uint64_t offset, std::uint64_t size) const = 0;
-  /// The view with its true kind of host memory.
-  [[nodiscard]] virtual View classify(View host) const { return host; }
+  /// A view of an address, with the kind of memory that the driver knows it to be.
+  [[nodiscard]] virtual View classify(View memory) const { return memory; }
   [[nodiscard]] virtual std::unique_ptr<Queue> adopt(Handle queue) const = 0;
   [[nodiscard]] virtual Handle handle_of(Queue& queue) const = 0;
   /// As Queue::finish, right after a copy.

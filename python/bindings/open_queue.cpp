@@ -18,6 +18,12 @@ constexpr std::uint64_t bytes_between_signals = 512 * MiB;
 constexpr auto time_between_signals = 20ms;
 /// Up to this, a wait is short enough for a sleep to show in it.
 constexpr auto longest_spin = 2ms;
+/// A smaller copy goes to the driver whatever its memory, so the driver needn't be asked about that.
+constexpr std::uint64_t classified_from = 256 * KiB;
+
+View on_device(Handle address, std::uint64_t size) {
+  return {from_handle<void*>(address), 0, size, MemoryKind::device};
+}
 
 ViewPair part_of(ViewPair const& pair, std::uint64_t start, std::uint64_t size) {
   return {pair.source.slice(start, size), pair.target.slice(start, size)};
@@ -96,6 +102,21 @@ void OpenQueue::copy(std::vector<ViewPair> pairs) {
     }
     device_->finish_copy(*queue_);
   });
+}
+
+void OpenQueue::upload(Handle source, Handle target, std::uint64_t size) {
+  copy_one(host_view(from_handle<void*>(source), size), on_device(target, size));
+}
+
+void OpenQueue::download(Handle source, Handle target, std::uint64_t size) {
+  copy_one(on_device(source, size), host_view(from_handle<void*>(target), size));
+}
+
+void OpenQueue::copy_one(View source, View target) {
+  if (source.size >= classified_from) return copy({{device_->classify(source), device_->classify(target)}});
+  wait();
+  queue_->copy(source, target);
+  device_->finish_copy(*queue_);
 }
 
 void OpenQueue::read(SourceFile const& file, std::vector<FilePart> const& parts) {

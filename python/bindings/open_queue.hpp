@@ -20,11 +20,15 @@ class OpenQueue {
   void wait();
   /// Each follows that work, and blocks until the data has arrived.
   void copy(std::vector<ViewPair> pairs);
+  /// Between two addresses, of which the caller knows which is this CUDA device's.
+  void upload(Handle source, Handle target, std::uint64_t size);
+  void download(Handle source, Handle target, std::uint64_t size);
   void read(SourceFile const& file, std::vector<FilePart> const& parts);
   /// Follows that work too, and returns at once.
   PendingCopy start(std::vector<ViewPair> pairs);
 
  private:
+  void copy_one(View source, View target);
   void refuse_capture();
   void classify(std::vector<ViewPair>& pairs);
 

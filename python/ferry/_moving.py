@@ -28,6 +28,9 @@ def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any
         queue: a `pyopencl.CommandQueue`, which gives both the device and the order.
     """
     place = _place(device, stream, queue)
+    if stream is None and reader_for(arrays) is torch.region_of:
+        if (result := torch.upload_alone(arrays, place)) is not None:
+            return result
     result, batch = plan_upload(arrays, place)
     batch.run()
     return result
@@ -40,6 +43,9 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
     One that is on the host already comes back itself.
     """
     place = _place(None, stream, queue)
+    if stream is None and reader_for(arrays) is torch.region_of:
+        if (result := torch.download_alone(arrays)) is not None:
+            return result
     batch = Batch(place)
 
     def download(array: Any, region_of: RegionOf) -> object:

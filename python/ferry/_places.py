@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import sys
-from typing import Any, SupportsInt
+from typing import Any
 
 from . import _core
 from ._errors import NoDevice, UsageError
@@ -44,8 +44,8 @@ def default_device() -> _core.Device:
     return best if cuda_ordinal(best) is None else cuda_device(_core.current_cuda_ordinal())
 
 
-def device_named(which: object) -> _core.Device:
-    if isinstance(which, SupportsInt):
+def device_named(which: Any) -> _core.Device:
+    if hasattr(which, "__int__"):
         return cuda_device(int(which))
     name = which.id if isinstance(which, Device) else str(which).strip()
     if name.lower() == "cuda":

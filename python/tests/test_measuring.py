@@ -1,5 +1,6 @@
 import copy
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -14,7 +15,8 @@ RELEASED = ROOT / "tests/data/results-v1.json"
 
 def program(*arguments):
     command = [sys.executable, "-m", "ferry", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True).stdout
+    # The CUDA Toolkit's ICD loader cuts OCL_ICD_FILENAMES short in the process's own environment.
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ).stdout
 
 
 @pytest.fixture(scope="module")

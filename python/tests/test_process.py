@@ -41,9 +41,10 @@ def test_with_no_driver_it_says_what_is_missing(tmp_path, absent, remedy):
         """,
         LD_LIBRARY_PATH=str(tmp_path),
         OCL_ICD_VENDORS=f"{tmp_path}/",
+        OCL_ICD_FILENAMES=str(tmp_path / "none.so"),
         CUDA_VISIBLE_DEVICES="",
     )
-    assert said.startswith("0 ['cuda: ")
+    assert said.startswith(("0 ['cuda: ", '0 ["cuda: '))
     assert not said.splitlines()[0].endswith("pass")
     assert said.count(remedy) == 3
 

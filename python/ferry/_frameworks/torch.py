@@ -17,6 +17,11 @@ def _torch() -> Any:
 
 
 @functools.cache
+def _host() -> Any:
+    return _torch().device("cpu")
+
+
+@functools.cache
 def _element(dtype: Any) -> Element:
     name = str(dtype).removeprefix("torch.")
     return _elements.BY_NAME.get(name) or Element(name, dtype.itemsize)
@@ -106,6 +111,27 @@ def new_on_host_like(source: Region) -> tuple[object, Region]:
         storage = torch.from_numpy(host_bytes(source.layout.nbytes)).untyped_storage()
         tensor = torch.empty(0, dtype=like.dtype, device="cpu").set_(storage, 0, like.shape, like.stride())
     return tensor, Region(source.layout, tensor, tensor.data_ptr())
+
+
+def upload_alone(tensor: Any, place: Place) -> object:
+    """The most common call, for which the general way would cost as much as a small copy. None for any other."""
+    if peculiarity(tensor) or not tensor.is_cpu or not tensor.is_contiguous():
+        return None
+    ordinal = ordinal_for(place)
+    if ordinal is None:
+        return None
+    result = _torch().empty_like(tensor, device=ordinal)
+    current_queue(ordinal).upload(tensor.data_ptr(), result.data_ptr(), tensor.nbytes)
+    return result
+
+
+def download_alone(tensor: Any) -> object:
+    """The same, for a small download."""
+    if peculiarity(tensor) or not tensor.is_cuda or not tensor.is_contiguous() or tensor.nbytes >= RECYCLED_FROM:
+        return None
+    result = _torch().empty_like(tensor, device=_host())
+    current_queue(tensor.get_device()).download(tensor.data_ptr(), result.data_ptr(), tensor.nbytes)
+    return result
 
 
 def note_change(tensor: Any) -> None:
