@@ -22,7 +22,7 @@ import ferry
 
 SIZE = 256 << 20
 ROUNDS = 11  # of which the 2nd and the 10th bound the median with 95% confidence
-WARM_UPS = 3
+WARM_UPS = 5
 
 Call = Callable[[], object]
 

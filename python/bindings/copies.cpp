@@ -1,6 +1,8 @@
 // Devices, queues and memory.
 
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
@@ -29,12 +31,22 @@ struct Pending {
   nb::object arrays;
 };
 
-template <typename Item, typename First>
-std::vector<Item> list_of(std::vector<std::pair<First, View>> const& tuples) {
-  std::vector<Item> items;
-  items.reserve(tuples.size());
-  for (auto const& [first, target] : tuples) items.push_back({first, target});
-  return items;
+using Pairs = std::vector<std::pair<View, View>>;
+
+std::vector<ViewPair> view_pairs(Pairs const& tuples) {
+  std::vector<ViewPair> pairs;
+  pairs.reserve(tuples.size());
+  for (auto const& [source, target] : tuples) pairs.push_back({source, target});
+  return pairs;
+}
+
+void read_file(OpenQueue& queue, int descriptor,
+               std::function<std::optional<std::pair<std::uint64_t, View>>()> const& next) {
+  queue.read(SourceFile(descriptor), [&]() -> std::optional<FilePart> {
+    auto const part = next();
+    if (!part) return std::nullopt;
+    return FilePart{part->first, part->second};
+  });
 }
 
 nb::ndarray<nb::numpy, std::uint8_t> host_bytes(std::size_t size) {
@@ -77,14 +89,9 @@ void bind_devices(nb::module_& module) {
 }
 
 void bind_queues(nb::module_& module) {
-  using Pairs = std::vector<std::pair<View, View>>;
-  using Parts = std::vector<std::pair<std::uint64_t, View>>;
-  auto const copy = [](OpenQueue& queue, Pairs const& pairs) { queue.copy(list_of<ViewPair>(pairs)); };
-  auto const read = [](OpenQueue& queue, int descriptor, Parts const& parts) {
-    queue.read(SourceFile(descriptor), list_of<FilePart>(parts));
-  };
+  auto const copy = [](OpenQueue& queue, Pairs const& pairs) { queue.copy(view_pairs(pairs)); };
   auto const start = [](OpenQueue& queue, Pairs const& pairs, nb::object arrays) {
-    return Pending(queue.start(list_of<ViewPair>(pairs)), std::move(arrays));
+    return Pending(queue.start(view_pairs(pairs)), std::move(arrays));
   };
 
   nb::class_<Pending>(module, "Pending")
@@ -97,7 +104,7 @@ void bind_queues(nb::module_& module) {
       .def("copy", copy, WithoutGil())
       .def("upload", &OpenQueue::upload, WithoutGil())
       .def("download", &OpenQueue::download, WithoutGil())
-      .def("read", read, WithoutGil())
+      .def("read", read_file, WithoutGil())
       .def("start", start);
 }
 

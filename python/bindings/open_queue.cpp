@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <thread>
-#include <utility>
 
 #include "base/quantity.hpp"
 #include "device/drain.hpp"
@@ -33,26 +32,36 @@ FilePart part_of(FilePart const& part, std::uint64_t start, std::uint64_t size) 
   return {part.offset + start, part.target.slice(start, size)};
 }
 
-/// Hands the list to `copy` a stretch at a time, with a look for Ctrl-C between them.
-template <typename Item, typename Copy>
-void in_stretches(std::vector<Item> const& items, Copy const& copy) {
-  std::vector<Item> stretch;
-  auto room = bytes_between_signals;
-  for (auto const& item : items) {
+/// Hands the items that it is given to `copy` a stretch at a time, with a look for Ctrl-C between the stretches.
+template <typename Item>
+class Stretches {
+ public:
+  explicit Stretches(std::function<void(std::vector<Item> const&)> copy) : copy_(std::move(copy)) {}
+
+  void add(Item const& item) {
     for (std::uint64_t done = 0; done < item.target.size;) {
-      if (room == 0) {
-        copy(std::exchange(stretch, {}));
+      if (room_ == 0) {
+        flush();
         check_signals();
-        room = bytes_between_signals;
       }
-      auto const size = std::min(item.target.size - done, room);
-      stretch.push_back(part_of(item, done, size));
+      auto const size = std::min(item.target.size - done, room_);
+      stretch_.push_back(part_of(item, done, size));
       done += size;
-      room -= size;
+      room_ -= size;
     }
   }
-  if (!stretch.empty()) copy(stretch);
-}
+
+  void flush() {
+    if (!stretch_.empty()) copy_(stretch_);
+    stretch_.clear();
+    room_ = bytes_between_signals;
+  }
+
+ private:
+  std::function<void(std::vector<Item> const&)> copy_;
+  std::vector<Item> stretch_;
+  std::uint64_t room_ = bytes_between_signals;
+};
 
 }  // namespace
 
@@ -94,7 +103,7 @@ void OpenQueue::copy(std::vector<ViewPair> pairs) {
   classify(pairs);
   wait();
   DrainOnError const draining(*queue_);
-  in_stretches(pairs, [&](std::vector<ViewPair> const& stretch) {
+  Stretches<ViewPair> stretches([&](std::vector<ViewPair> const& stretch) {
     if (stretch.size() == 1) {
       device_->transfer.copy(*queue_, stretch[0].source, stretch[0].target);
     } else {
@@ -102,6 +111,8 @@ void OpenQueue::copy(std::vector<ViewPair> pairs) {
     }
     device_->finish_copy(*queue_);
   });
+  for (auto const& pair : pairs) stretches.add(pair);
+  stretches.flush();
 }
 
 void OpenQueue::upload(Handle source, Handle target, std::uint64_t size) {
@@ -119,13 +130,17 @@ void OpenQueue::copy_one(View source, View target) {
   device_->finish_copy(*queue_);
 }
 
-void OpenQueue::read(SourceFile const& file, std::vector<FilePart> const& parts) {
+void OpenQueue::read(SourceFile const& file, std::function<std::optional<FilePart>()> const& next_part) {
   wait();
-  DrainOnError const draining(*queue_);
-  in_stretches(parts, [&](std::vector<FilePart> const& stretch) {
-    device_->transfer.copy(*queue_, file, stretch);
-    device_->finish_copy(*queue_);
+  PendingCopy in_flight;
+  Stretches<FilePart> stretches([&](std::vector<FilePart> const& stretch) {
+    auto const next = device_->transfer.copy_async(*queue_, file, stretch);
+    in_flight.wait();
+    in_flight = next;
   });
+  while (auto const part = next_part()) stretches.add(*part);
+  stretches.flush();
+  in_flight.wait();
 }
 
 PendingCopy OpenQueue::start(std::vector<ViewPair> pairs) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "open_device.hpp"
@@ -23,7 +25,8 @@ class OpenQueue {
   /// Between two addresses, of which the caller knows which is this CUDA device's.
   void upload(Handle source, Handle target, std::uint64_t size);
   void download(Handle source, Handle target, std::uint64_t size);
-  void read(SourceFile const& file, std::vector<FilePart> const& parts);
+  /// It asks for the next parts while it reads those before, so that allocating their memory costs no time.
+  void read(SourceFile const& file, std::function<std::optional<FilePart>()> const& next_part);
   /// Follows that work too, and returns at once.
   PendingCopy start(std::vector<ViewPair> pairs);
 

@@ -1,17 +1,18 @@
 """load_safetensors."""
 
 import contextlib
+import functools
 import importlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from . import _elements
+from . import _core, _elements
 from ._errors import Error, UsageError
 from ._frameworks import torch
 from ._moving import new_on_device
-from ._places import Place
+from ._places import Place, default_device
 from ._regions import Layout, Region
 from ._safetensors import Shard, open_shards
 
@@ -46,45 +47,43 @@ def load_safetensors(
     with contextlib.ExitStack() as open_files:
         shards = open_shards(Path(os.fsdecode(path)).expanduser(), open_files)
         place = Place(device, stream, queue)
-        allocate = _array_maker(place, shards) if framework is None else _tensor_maker(place)
         weights: dict[str, Any] = {}
         with place.made_current():
+            loading_queue, allocate = _array_maker(place, shards) if framework is None else _tensor_maker(place)
             for shard in shards:
-                weights |= _load(shard, allocate)
+                _load(shard, loading_queue, allocate, weights)
     if framework is not None:
         torch.share_with_current_stream(list(weights.values()), place)
     return weights
 
 
-def _array_maker(place: Place, shards: list[Shard]) -> Allocate:
+def _array_maker(place: Place, shards: list[Shard]) -> tuple[_core.Queue, Allocate]:
     if place.pyopencl_queue is not None:
         for element in {tensor.layout.element for shard in shards for tensor in shard.tensors}:
             _elements.require_numpy(element)
-    return lambda layout: new_on_device(layout, place)
+    return place.queue_on(place.device or default_device()), lambda layout: new_on_device(layout, place)
 
 
-def _tensor_maker(place: Place) -> Allocate:
+def _tensor_maker(place: Place) -> tuple[_core.Queue, Allocate]:
     importlib.import_module("torch")
     ordinal = torch.ordinal_for(place)
     if ordinal is None:
         raise UsageError("PyTorch has no tensors on an OpenCL device; leave framework= out")
-    return lambda layout: torch.new_on_device(layout, ordinal)
+    if place.queue is not None:
+        place.queue.wait()
+    return torch.current_queue(ordinal), lambda layout: torch.new_on_device(layout, ordinal)
 
 
-def _load(shard: Shard, allocate: Allocate) -> dict[str, object]:
-    arrays = {}
-    parts = []
-    queue = None
-    for tensor in shard.tensors:
-        arrays[tensor.name], region = allocate(tensor.layout)
-        queue = region.queue
-        if tensor.layout.nbytes != 0:
-            parts.append((tensor.start, region.view()))
-    if queue is not None:
-        try:
-            queue.read(shard.descriptor, parts)
-        except Error as error:
-            # The bindings know the file only by its descriptor.
-            error.args = (f"loading '{shard.path}': {error}",)
-            raise
-    return arrays
+def _load(shard: Shard, queue: _core.Queue, allocate: Allocate, weights: dict[str, object]) -> None:
+    def parts() -> Iterator[tuple[int, _core.View]]:
+        for tensor in shard.tensors:
+            weights[tensor.name], region = allocate(tensor.layout)
+            if tensor.layout.nbytes != 0:
+                yield tensor.start, region.view()
+
+    try:
+        queue.read(shard.descriptor, functools.partial(next, parts(), None))
+    except Error as error:
+        # The bindings know the file only by its descriptor.
+        error.args = (f"loading '{shard.path}': {error}",)
+        raise
