@@ -49,6 +49,9 @@ Document inventory_document(Inventory const& inventory) {
 
 std::string render(Inventory const& inventory, Style const& style) {
   if (style.format == Format::json) return inventory_json(inventory);
+  if (!is_for_people(style.format)) {
+    throw UsageError(fmt::format("a list of devices can't be written as {}", name_of(style.format)));
+  }
   return render(inventory_document(inventory), style);
 }
 

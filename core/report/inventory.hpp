@@ -14,7 +14,7 @@ struct Inventory {
   std::vector<std::pair<std::string, std::string>> problems;  ///< backend and message
 };
 
-/// As JSON, or in a format for people.
+/// As JSON, or in a format for people. Throws UsageError for any other.
 std::string render(Inventory const& inventory, Style const& style);
 
 }  // namespace ferry

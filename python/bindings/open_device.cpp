@@ -59,7 +59,7 @@ boost::compute::command_queue as_queue(Handle queue) {
 
 class OpenOpencl final : public OpenDevice {
  public:
-  explicit OpenOpencl(std::shared_ptr<Device> const& found) : OpenDevice(found, nullptr) {}
+  explicit OpenOpencl(std::shared_ptr<Device> const& found) : OpenDevice(found, [] {}) {}
 
   [[nodiscard]] View view(Handle memory, std::uint64_t offset, std::uint64_t size) const override {
     return opencl::view(boost::compute::buffer(from_handle<cl_mem>(memory))).slice(offset, size);

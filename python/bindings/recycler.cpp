@@ -62,7 +62,7 @@ std::uint64_t Recycler::trim() {
 
 void Recycler::take_back(Memory memory) {
   auto const size = memory.buffer.view().size;
-  if (size > limit_ || (memory.shared && !source_.wait_for_others)) {
+  if (size > limit_) {
     GilReleased const released;
     memory.buffer = {};
     return;

@@ -34,8 +34,8 @@ class Recycler : public std::enable_shared_from_this<Recycler> {
   /// Both functions are called without the GIL.
   struct Source {
     std::function<Buffer(std::uint64_t size)> allocate;
-    /// Waits for other libraries' work. Without it, shared memory is not used again.
-    std::function<void()> wait_for_others{};
+    /// Waits for other libraries' work, before shared memory is used again.
+    std::function<void()> wait_for_others = [] {};
   };
 
   /// It keeps a part of `total_bytes`, which is all that the source has.

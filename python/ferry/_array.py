@@ -18,7 +18,7 @@ DLPACK_OPENCL = 4
 class Array:
     """Memory with a shape and a dtype, for another library to take over without a copy.
 
-    Pass it to `torch.from_dlpack`, `cupy.from_dlpack` or `jax.dlpack.from_dlpack`, or back to Ferry. It does no
+    On CUDA, pass it to `torch.from_dlpack`, `cupy.from_dlpack` or `jax.dlpack.from_dlpack`. It does no
     arithmetic itself. `to_device` and `load_safetensors` make these, and `to_host` where NumPy lacks the dtype.
     """
 
@@ -117,6 +117,9 @@ class Array:
         if moves or copy:
             return self._copied(None if moves else self._device).__dlpack__(max_version=max_version)
 
+        if here[0] == DLPACK_OPENCL:
+            # Without its context, no library could use the buffer, and PyTorch crashes on one.
+            raise BufferError(f"this array is on {self.device}; use ferry.to_host, or queue= for PyOpenCL's arrays")
         if self._device is not None:
             self._owner.share()
         exported = _core.export_array(self._owner, self._memory, self.shape, self._layout.element_steps(), code, here)

@@ -11,6 +11,11 @@ def _can_reach(queue: _core.Queue, other: _core.Queue) -> bool:
     return (cuda_ordinal(queue.device) is None) == (cuda_ordinal(other.device) is None)
 
 
+def _wait_for_library(region: Region) -> None:
+    if region.wait_for_library is not None:
+        region.wait_for_library(region.owner)
+
+
 class Batch:
     __slots__ = ("_earlier", "_given", "_on_host", "_pairs", "_regions")
 
@@ -37,6 +42,8 @@ class Batch:
             return
         queue = target.queue or source.queue
         if queue is None:
+            _wait_for_library(source)
+            _wait_for_library(target)
             self._on_host.append((source, target))
             return
         if source.queue is not None and source.queue is not queue:
@@ -71,6 +78,7 @@ class Batch:
         if layout.is_ordered_as(strides):
             return source
         self.wait_for_given_queue()
+        _wait_for_library(source)
         if strides is None and source.make_contiguous is not None:
             return source.make_contiguous(source.owner)
         if source.queue is not None:

@@ -18,7 +18,7 @@ Which = str | int | Device
 
 def devices(backend: str = "all") -> Devices:
     """Lists every device of "cuda", "opencl" or "all", and why a backend has none. This starts the drivers."""
-    return Devices(_core.list_devices(backend))
+    return Devices(_core.list_devices(str(backend)))
 
 
 def run(
@@ -54,9 +54,9 @@ def run(
         cases=[str(case) for case in _listed(cases)],
         axes=[(name, str(value)) for name, values in axes.items() for value in _some(name, values)],
         devices=_selectors(device),
-        backend=backend,
-        labels=[_label(name, value) for name, value in (labels or {}).items()],
-        clock=clock,
+        backend=str(backend),
+        labels=_labels(labels or {}),
+        clock=None if clock is None else str(clock),
         iterations=_whole("iterations", iterations, 1),
         max_time=_positive("max_time", max_time, "seconds"),
         precision=_fraction("precision", precision),
@@ -130,7 +130,7 @@ def doctor(
     hosts, host_names = _hosts(expect_hosts)
     expected = _core.Expectations(
         selectors=_selectors(device),
-        link=link,
+        link=None if link is None else str(link),
         min_upload=_positive("min_upload", min_upload, "GB/s"),
         min_download=_positive("min_download", min_download, "GB/s"),
         devices=_whole("expect_devices", expect_devices, 0),
@@ -138,7 +138,7 @@ def doctor(
         host_names=host_names,
     )
     if results is None:
-        renderer, report = _core.judge_machine(expected, backend, _positive("duration", duration, "seconds"))
+        renderer, report = _core.judge_machine(expected, str(backend), _positive("duration", duration, "seconds"))
         return Diagnosis(renderer, [("this run", report)])
     if duration is not None or backend != "auto":
         raise UsageError("duration and backend are for measuring, and can't apply to saved results")
@@ -174,10 +174,10 @@ def _selectors(device: Which | Iterable[Which] | None) -> list[str]:
     return [] if device is None else [_selector(each) for each in _some("device", device)]
 
 
-def _label(name: str, value: object) -> str:
-    if "=" in name:
-        raise UsageError(f"the name of the label {name!r} has an equals sign")
-    return f"{name}={value}"
+def _labels(labels: Mapping[str, object]) -> list[str]:
+    if not isinstance(labels, Mapping) or any("=" in str(name) for name in labels):
+        raise UsageError(f"labels={labels!r} must be a dict, with no equals sign in a name")
+    return [f"{name}={value}" for name, value in labels.items()]
 
 
 def _hosts(expected: int | Iterable[str] | None) -> tuple[int | None, list[str]]:

@@ -6,6 +6,7 @@ from . import _array, _core
 from ._batch import Batch
 from ._errors import UsageError
 from ._frameworks import RegionOf, numpy, pyopencl, reader_for, torch
+from ._overlaps import Pair, without_overlaps
 from ._places import ANYWHERE, Place, default_device, open_devices
 from ._regions import Layout, Region
 from ._trees import map_arrays, pair_arrays
@@ -70,20 +71,23 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
 def copy(source: Any, target: Any, *, stream: Any = None, queue: Any = None) -> None:
     """Copies into arrays that exist, on the host or a device, as `to_device` does into new ones.
 
-    The two have one shape and dtype, or are lists or dicts of such pairs. A target must be writable, and have no gaps
-    between its elements. All pairs are checked before any is copied.
+    The two have one shape and dtype, or are lists or dicts of such pairs. A target must be writable, have no gaps
+    between its elements, and not overlap a source. All pairs are checked before any is copied.
     """
     place = _place(None, stream, queue)
     batch = Batch(place)
+    pairs = []
     tensors = []
     with place.made_current():
         for one_source, one_target, path in pair_arrays(source, target):
             origin = _region(one_source, place, f"source{path}")
             destination = _region(one_target, place, f"target{path}")
             _check_pair(origin, destination, path)
-            batch.add(origin, destination)
+            pairs.append(Pair(origin, destination, path))
             if reader_for(one_target) is torch.region_of:
                 tensors.append(one_target)
+        for pair in without_overlaps(pairs):
+            batch.add(pair.source, pair.target)
     for tensor in tensors:
         torch.note_change(tensor)
     batch.run()

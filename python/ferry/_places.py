@@ -47,6 +47,8 @@ def default_device() -> _core.Device:
 def device_named(which: Any) -> _core.Device:
     if hasattr(which, "__int__"):
         return cuda_device(int(which))
+    if is_instance(which, "pyopencl", "Device"):
+        raise UsageError("for a device of PyOpenCL's, give a pyopencl.CommandQueue on it as queue=")
     name = which.id if isinstance(which, Device) else str(which).strip()
     if name.lower() == "cuda":
         return cuda_device(_core.current_cuda_ordinal())

@@ -14,7 +14,8 @@ def prefetch(batches: Iterable[Any], device: Any = None, *, stream: Any = None, 
     """Yields what `to_device` gives for each batch, and uploads the next one while you compute with this one.
 
     The batches are drawn in the calling thread, one ahead, and each only after the last has left the host. So a loader
-    may fill one buffer again and again. A DataLoader needs no `pin_memory`. Call this anew for each epoch.
+    may fill one array on the host again and again, but nothing that is passed through, such as an array that is on the
+    device already. A DataLoader needs no `pin_memory`. Call this anew for each epoch.
     """
     return _uploads(iter(batches), Place(device, stream, queue))
 

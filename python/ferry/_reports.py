@@ -26,6 +26,9 @@ class _Report:
     def __repr__(self) -> str:
         return self.render().rstrip()
 
+    def __reduce__(self) -> str:
+        raise TypeError(f"ferry.{type(self).__name__} can't be pickled; use its save() or to_dict()")
+
     def _repr_html_(self) -> str:
         return self._renderer.render("html", True)
 
@@ -132,6 +135,9 @@ class Comparison(_Report):
         self.rows: list[Row] = [from_json(Row, entry) for entry in self._json["rows"]]
         self.notes: list[str] = self._json["notes"]
 
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
     def to_pandas(self) -> Any:
         """A DataFrame of the rows."""
         return _frame(Row, self.rows)
@@ -157,6 +163,9 @@ class Diagnosis(_Report):
     @property
     def results(self) -> Results | None:
         return Results(self._runs) if self._runs else None
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
 
     def to_pandas(self) -> Any:
         """A DataFrame of the findings."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from ._errors import UsageError
 from ._frameworks import RegionOf, reader_for
+from ._places import is_instance
 
 Convert = Callable[[Any, RegionOf], object]
 
@@ -23,6 +24,12 @@ def map_arrays(tree: Any, convert: Convert) -> Any:
 
 
 def _visit(node: Any, convert: Convert, arrays: list[object], others: list[object]) -> object:
+    if isinstance(node, tuple) and is_instance(node, "torch.nn.utils.rnn", "PackedSequence"):
+        packed: Any = node
+        # Its batch_sizes must stay on the host.
+        return packed._make(
+            item if item is packed.batch_sizes else _visit(item, convert, arrays, others) for item in node
+        )
     if isinstance(node, (list, tuple)):
         return _sequence_like(node, [_visit(item, convert, arrays, others) for item in node])
     region_of = None if isinstance(node, dict) else reader_for(node)
@@ -45,7 +52,10 @@ def _mapping_like(node: Any, items: dict[object, object]) -> object:
     if not isinstance(node, dict | UserDict):
         return items
     # A state dict has attributes that loading it needs.
-    result = copy.copy(node)
+    result: Any = copy.copy(node)
+    if getattr(node, "__dict__", None) is node:
+        # Its items are its attributes.
+        result.__dict__ = result
     for key, item in items.items():
         result[key] = item
     return result

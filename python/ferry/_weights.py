@@ -45,7 +45,7 @@ def load_safetensors(
             f"framework={framework!r} must be 'torch' or None; other libraries take Ferry's arrays by DLPack"
         )
     with contextlib.ExitStack() as open_files:
-        shards = open_shards(Path(os.fsdecode(path)).expanduser(), open_files)
+        shards = open_shards(Path(os.path.expanduser(os.fsdecode(path))), open_files)
         place = Place(device, stream, queue)
         weights: dict[str, Any] = {}
         with place.made_current():

@@ -309,3 +309,40 @@ def test_bfloat16_needs_no_other_package(cpu, tmp_path):
         cpu,
     )
     assert said == "ferry.Array(shape=(2,), dtype=bfloat16, device='cpu') (4, 16, 1) b'abcd'\n"
+
+
+@pytest.mark.parametrize("on_device", [False, True])
+def test_a_target_that_another_pair_reads_is_refused(device, on_device):
+    arrays = [np.full(2, value) for value in range(3)]
+    if on_device:
+        arrays = ferry.to_device(arrays, device)
+    with pytest.raises(ferry.UsageError, match=r"source\[1\] and target\[0\] overlap"):
+        ferry.copy(arrays[:-1], arrays[1:])
+    assert [ferry.to_host(each)[0] for each in arrays] == [0, 1, 2]
+
+
+def test_targets_may_be_tied_or_adjacent_but_not_overlap(device):
+    one, two = ferry.to_device([np.full(2, 1), np.full(2, 2)], device)
+    whole = np.zeros(4, int)
+    ferry.copy([one, two, one], [whole[:2], whole[:2], whole[2:]])
+    assert whole.tolist() == [2, 2, 1, 1]
+    with pytest.raises(ferry.UsageError, match="overlap"):
+        ferry.copy([one, two], [whole[:2], whole[1:3]])
+    with pytest.raises(ferry.UsageError, match="overlap"):
+        ferry.copy([whole[::-3], one], [two, whole[:2]])
+
+
+def test_a_dict_whose_items_are_its_attributes(cpu):
+    class Attributes(dict):
+        def __init__(self, **items):
+            super().__init__(items)
+            self.__dict__ = self
+
+    source = Attributes(x=np.ones(2))
+    assert isinstance(ferry.to_device(source, cpu).x, ferry.Array)
+    assert isinstance(source.x, np.ndarray)
+
+
+def test_opencl_memory_is_handed_to_no_library(cpu):
+    with pytest.raises(BufferError, match="queue="):
+        ferry.to_device(np.ones(2), cpu).__dlpack__()

@@ -51,6 +51,8 @@ def test_devices_are_those_of_the_program():
     assert devices[0].id in str(devices)
     assert "<table" in devices._repr_html_()
     assert devices.to_pandas()["id"].tolist() == [each["id"] for each in listed]
+    with pytest.raises(ferry.UsageError, match="can't be written as csv"):
+        devices.render("csv")
     assert {device.backend for device in ferry.devices("OpenCL")} == {"opencl"}
 
 
@@ -163,6 +165,8 @@ def test_compare_gives_the_programs_verdict(results, tmp_path):
     slow = changed(results, tmp_path / "slow.json", steady_at(200_000))
     comparison = ferry.compare(ferry.read(fast), slow)
     assert comparison.verdict == "fail"
+    assert not comparison
+    assert ferry.compare(fast, fast)
     assert {(row.change, round(row.ratio, 2)) for row in comparison.rows} == {("slower", 2)}
     assert comparison.to_pandas()["change"].tolist() == ["slower"] * len(results)
     assert ferry.compare(slow, [fast]).verdict == "pass"
@@ -198,3 +202,4 @@ def test_the_doctor_misses_a_host(results, tmp_path):
     assert diagnosis.verdict == "fail"
     assert ferry.doctor(tmp_path, expect_hosts=2).verdict == "fail"
     assert ferry.doctor(results).verdict != "pass"
+    assert not ferry.doctor(results)

@@ -17,7 +17,7 @@ def region_of(array: Any, place: Place) -> Region:
     try:
         queue = _queue_for(array, place)
         imported = _core.import_capsule(_capsule_of(array, queue))
-    except (BufferError, RuntimeError) as refusal:
+    except (AttributeError, BufferError, RuntimeError) as refusal:
         raise UsageError(f"a {type(array).__name__} won't give its memory through DLPack: {refusal}") from refusal
 
     element = _elements.from_dlpack(imported.element)

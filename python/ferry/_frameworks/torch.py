@@ -48,6 +48,8 @@ def peculiarity(tensor: Any) -> str | None:
         return "requires a gradient"
     if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_quantized:
         return "is sparse, nested or quantized"
+    if not torch._C._has_storage(tensor):
+        return "has no memory of its own, as inside vmap"
     if tensor.is_conj() or tensor.is_neg():
         return "is a conjugated or negated view"
     if not (tensor.is_cpu or tensor.is_cuda):
@@ -66,7 +68,16 @@ def plain_region_of(tensor: Any) -> Region:
     element = _element(tensor.dtype)
     strides = None if tensor.is_contiguous() else tuple(step * element.size for step in tensor.stride())
     queue = current_queue(tensor.get_device()) if tensor.is_cuda else None
-    return Region(Layout(tuple(tensor.shape), element, strides), tensor, tensor.data_ptr(), queue, 0, True, _contiguous)
+    layout = Layout(tuple(tensor.shape), element, strides)
+    return Region(
+        layout, tensor, tensor.data_ptr(), queue, make_contiguous=_contiguous, wait_for_library=_wait_if_pinned
+    )
+
+
+def _wait_if_pinned(tensor: Any) -> None:
+    """A copy with non_blocking=True may be on its way."""
+    if _torch().cuda.is_initialized() and tensor.is_pinned():
+        current_queue(_torch().cuda.current_device()).wait()
 
 
 def _contiguous(tensor: Any) -> Region:

@@ -259,3 +259,17 @@ def test_safetensors_load_as_the_package_loads_them(tmp_path, framework):
     assert weights.keys() == tensors.keys()
     for name, tensor in tensors.items():
         assert_alike(weights[name] if framework else torch.from_dlpack(weights[name]), tensor.to("cuda"))
+
+
+def test_the_host_reads_pinned_memory_only_after_the_stream_has_filled_it(stream):
+    sevens = torch.full((4, 6), 7, dtype=torch.uint8, device="cuda")
+    host = torch.zeros(4, 6, dtype=torch.uint8, pin_memory=True)
+    keep_busy()
+    host.copy_(sevens, non_blocking=True)
+    assert ferry.to_device(host[:, :3]).unique().tolist() == [7]
+
+
+def test_a_packed_sequence_keeps_its_sizes_on_the_host():
+    packed = torch.nn.utils.rnn.pack_sequence([torch.ones(2, 3), torch.ones(3, 3)], enforce_sorted=False)
+    remote = ferry.to_device(packed)
+    assert [part.device.type for part in remote] == ["cuda", "cpu", "cuda", "cuda"]
