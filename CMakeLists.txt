@@ -37,6 +37,7 @@ ferry_publish(ferry_library ferry)
 target_link_libraries(ferry_library INTERFACE ferry_main ferry_suites)
 
 if(FERRY_TOOLS OR FERRY_TESTS)
+  add_subdirectory(trace)
   add_subdirectory(tools)
 endif()
 if(FERRY_INSTALL)

@@ -13,3 +13,12 @@ foreach(backend cuda opencl)
     target_compile_definitions(ferry_device PUBLIC FERRY_WITH_${name})
   endif()
 endforeach()
+
+if(FERRY_WITH_OPENCL)
+  add_library(ferry_opencl_calls OBJECT EXCLUDE_FROM_ALL opencl_calls/indirect.cpp)
+  ferry_settings(ferry_opencl_calls)
+  target_include_directories(ferry_opencl_calls PUBLIC .)
+  target_include_directories(ferry_opencl_calls SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  # With every call taken care of, the linker drops the loader.
+  target_link_options(ferry_opencl_calls INTERFACE LINKER:--as-needed)
+endif()

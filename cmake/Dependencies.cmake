@@ -30,6 +30,17 @@ ferry_find_optional(CUDA CUDAToolkit 12)
 if(FERRY_TOOLS OR FERRY_TESTS)
   set(MPI_CXX_SKIP_MPICXX ON)
   ferry_find_optional(MPI MPI COMPONENTS CXX)
+
+  # GCC brings libbacktrace, with which `ferry trace` reads a program's symbols.
+  file(GLOB gcc_folders /usr/lib/gcc/${CMAKE_SYSTEM_PROCESSOR}-*/*)
+  find_library(FERRY_BACKTRACE_LIBRARY backtrace HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} ${gcc_folders} REQUIRED)
+  cmake_path(GET FERRY_BACKTRACE_LIBRARY PARENT_PATH folder)
+  find_file(FERRY_BACKTRACE_HEADER backtrace.h HINTS ${folder}/include REQUIRED)
+
+  if(FERRY_WITH_CUDA)
+    find_path(FERRY_CUPTI_HEADERS cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
+    message(STATUS "Ferry with CUPTI's headers, to trace CUDA: ${FERRY_CUPTI_HEADERS}")
+  endif()
 endif()
 
 if(FERRY_WITH_CUDA)

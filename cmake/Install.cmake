@@ -21,8 +21,9 @@ if(NOT TARGET ferry_programs)
   return()
 endif()
 
-# The tarball keeps fmt and hwloc here. Elsewhere the folder doesn't exist, and the system's are used.
+# The tarball also keeps fmt and hwloc here. Elsewhere the system's are used.
 set(bundle_dir ${CMAKE_INSTALL_LIBDIR}/ferry)
+install(TARGETS ferry_trace ferry_boost DESTINATION ${bundle_dir})
 function(ferry_install_program name folder)
   if(TARGET ${name}_program)
     file(RELATIVE_PATH to_bundle /${folder} /${bundle_dir})

@@ -19,11 +19,8 @@ set_target_properties(${targets} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMA
 if(FERRY_WITH_OPENCL)
   add_library(ferry_opencl_on_demand OBJECT loader/opencl_on_demand.cpp)
   ferry_settings(ferry_opencl_on_demand)
-  target_link_libraries(ferry_opencl_on_demand PRIVATE ferry_base ${CMAKE_DL_LIBS})
-  target_include_directories(ferry_opencl_on_demand SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-  # With every call taken care of, the linker drops the loader.
-  target_link_options(ferry_opencl_on_demand INTERFACE LINKER:--as-needed)
-  set(on_demand ferry_opencl_on_demand)
+  target_link_libraries(ferry_opencl_on_demand PRIVATE ferry_base ferry_opencl_calls ${CMAKE_DL_LIBS})
+  set(on_demand ferry_opencl_on_demand ferry_opencl_calls)
 endif()
 target_link_libraries(_core PRIVATE ${on_demand})
 
@@ -36,6 +33,7 @@ if(SKBUILD)
   endforeach()
   install(TARGETS _core DESTINATION ferry)
   install(TARGETS ${programs} DESTINATION ferry/bin)
+  install(TARGETS ferry_trace ferry_boost DESTINATION ferry/bin/${FERRY_LIBRARY_FOLDER})
   # tools/wheel names a folder with the licences of what the wheel takes in.
   if(FERRY_WHEEL_NOTICES)
     install(DIRECTORY ${FERRY_WHEEL_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)

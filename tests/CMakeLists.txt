@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp base/*.cpp transfer/*.cpp results/*.cpp measure/*.cpp analysis/*.cpp
-     report/*.cpp docs/*.cpp backends/*.cpp suites/*.cpp tools/*.cpp)
+     report/*.cpp docs/*.cpp backends/*.cpp suites/*.cpp tools/*.cpp watching/*.cpp)
 foreach(backend cuda opencl)
   string(TOUPPER ${backend} name)
   if(NOT FERRY_WITH_${name})
@@ -22,8 +22,9 @@ function(ferry_test_program target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
-ferry_test_program(ferry_tests ${sources} fuzz/targets.cpp ../tools/bandwidthtest/numbering.cpp)
-target_link_libraries(ferry_tests PRIVATE Ferry::ferry nlohmann_json::nlohmann_json)
+ferry_test_program(ferry_tests ${sources} fuzz/targets.cpp ../tools/bandwidthtest/numbering.cpp ../trace/record/cuda/open_calls.cpp
+                   ../trace/record/python_site.cpp)
+target_link_libraries(ferry_tests PRIVATE Ferry::ferry ferry_watching nlohmann_json::nlohmann_json)
 ferry_kernels(ferry_tests backends/own_kernels.cl)
 target_precompile_headers(ferry_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem> <random>)
 add_dependencies(ferry_tests ferry_programs)
@@ -49,6 +50,8 @@ if(FERRY_WITH_OPENCL)
   set_target_properties(ferry_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:ferry_tests>)
   add_dependencies(ferry_tests ferry_faults)
 endif()
+
+add_subdirectory(watching/programs)
 
 foreach(example custom_benchmark native_benchmark copy_cost nightly_check transfer)
   add_subdirectory(../examples/${example} examples/${example})

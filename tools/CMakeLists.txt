@@ -16,8 +16,20 @@ ferry_settings(ferry_doctor_command)
 target_include_directories(ferry_doctor_command PRIVATE ${Ferry_SOURCE_DIR})
 target_link_libraries(ferry_doctor_command PRIVATE Ferry::ferry nlohmann_json::nlohmann_json)
 
+# What `ferry trace` and `ferry boost` are made of.
+file(GLOB sources CONFIGURE_DEPENDS ferry/watching/*.cpp)
+add_library(ferry_watching STATIC ${sources})
+ferry_settings(ferry_watching)
+target_include_directories(ferry_watching PRIVATE ${Ferry_SOURCE_DIR})
+target_compile_definitions(ferry_watching PRIVATE FERRY_LIBRARY_FOLDER="${FERRY_LIBRARY_FOLDER}")
+target_link_libraries(ferry_watching PUBLIC ferry_trace_common PRIVATE Ferry::ferry Boost::headers ${FERRY_BACKTRACE_LIBRARY})
+# The header gets a folder of its own, since those beside it are for GCC alone.
+configure_file(${FERRY_BACKTRACE_HEADER} libbacktrace/backtrace.h COPYONLY)
+target_include_directories(ferry_watching SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/libbacktrace)
+
 ferry_tool(bm_copy_buffer bm_copy_buffer)
-ferry_tool(ferry ferry ferry_doctor_command)
+ferry_tool(ferry ferry ferry_doctor_command ferry_watching)
+add_dependencies(ferry_program ferry_trace ferry_boost)
 ferry_tool(bandwidthTest bandwidthtest)
 if(FERRY_WITH_MPI)
   ferry_tool(ferry-fleet fleet ferry_doctor_command MPI::MPI_CXX)

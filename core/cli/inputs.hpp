@@ -12,4 +12,12 @@ void read_inputs(Arguments const& paths, Outputs const& outputs, TakeRun const& 
 /// The same, all at once.
 std::vector<Report> read_inputs(Arguments const& paths, Outputs const& outputs);
 
+/// What some paths hold, where each may also be a trace.
+struct RunsOrTraces {
+  std::vector<std::pair<std::string, Report>> runs{};  ///< each with its file
+  std::vector<Trace> traces{};
+};
+
+RunsOrTraces read_runs_or_traces(Arguments const& paths, Outputs const& outputs);
+
 }  // namespace ferry

@@ -14,10 +14,14 @@ std::string shell_word(std::string const& word) {
 
 }  // namespace
 
+std::string shell_words(Arguments const& words) {
+  std::string text;
+  for (auto const& word : words) text += (text.empty() ? "" : " ") + shell_word(word);
+  return text;
+}
+
 Invocation invocation_of(std::string program, int argc, char const* const* argv) {
-  Invocation invocation{std::move(program), {argv + std::min(argc, 1), argv + argc}, {}};
-  for (int i = 0; i < argc; ++i) invocation.command += (i == 0 ? "" : " ") + shell_word(argv[i]);
-  return invocation;
+  return {std::move(program), {argv + std::min(argc, 1), argv + argc}, shell_words({argv, argv + argc})};
 }
 
 }  // namespace ferry

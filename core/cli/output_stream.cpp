@@ -78,6 +78,8 @@ bool same_file(fs::path const& first, fs::path const& second) {
 
 OutputStream OutputStream::standard_output() { return {path_of_descriptor(STDOUT_FILENO), STDOUT_FILENO}; }
 
+OutputStream OutputStream::standard_error() { return {path_of_descriptor(STDERR_FILENO), STDERR_FILENO}; }
+
 std::optional<OutputStream> OutputStream::at(fs::path const& path) {
   if (auto const descriptor = descriptor_behind(path)) {
     if (!is_open_for_writing(*descriptor)) throw UsageError(cannot_write(path, EBADF));

@@ -11,6 +11,7 @@ namespace ferry {
 class OutputStream {
  public:
   static OutputStream standard_output();
+  static OutputStream standard_error();
   /// Nothing where `path` is a file to replace. Throws UsageError if it could not be written.
   static std::optional<OutputStream> at(std::filesystem::path const& path);
 

@@ -33,6 +33,11 @@ std::string render_with_findings(Report const& report, Style const& style) {
   return render(report, style, findings, analysis_for(report, style.format));
 }
 
+Outputs::Outputs(std::vector<Format> formats, Beside beside)
+    : formats_(std::move(formats)),
+      beside_program_(beside == Beside::a_program),
+      streams_{{beside_program_ ? OutputStream::standard_error() : OutputStream::standard_output()}} {}
+
 std::vector<Format> Outputs::all_formats() {
   return {Format::table, Format::json, Format::csv, Format::markdown, Format::html, Format::gbench, Format::prometheus};
 }
@@ -49,7 +54,8 @@ Format Outputs::parse_format(std::string const& name) const {
 
 Flags Outputs::flags() {
   return {
-      {"format", "FORMAT", fmt::format("for standard output: {}", fmt::join(format_names(), ", ")),
+      {"format", "FORMAT",
+       fmt::format("for standard {}: {}", beside_program_ ? "error" : "output", fmt::join(format_names(), ", ")),
        [this](std::string const& name) { set_format(parse_format(name), false); }},
       {"output", "[FORMAT:]FILE", "also write this file; repeatable; without FORMAT, by the extension",
        [this](std::string const& text) { add(text); }},
@@ -69,6 +75,7 @@ void Outputs::add(std::string const& text) {
     refuse_choice("format", prefix, format_names());
   }
   auto const format = format_by_extension(text);
+  if (!format && beside_program_) return add(Format::json, text);
   if (!format) {
     throw UsageError(fmt::format("the extension of '{}' names no format; write FORMAT:FILE, with FORMAT one of {}",
                                  text, fmt::join(format_names(), ", ")));
@@ -80,6 +87,7 @@ void Outputs::add(Format format, std::string const& path) {
   if (path == "-") return add(format, "/dev/stdout");
   auto const stream = OutputStream::at(path);
   if (!stream) return add_file(format, path);
+  if (beside_program_) return add_stream(format, *stream);
   // After `--output run.json >run.json` the file must still be JSON, with no table behind it.
   bool const named_as_file = fs::is_regular_file(stream->path()) && !descriptor_named(stream->path());
   if (stream->is_standard_output() && named_as_file) return set_format(format, true);
@@ -122,12 +130,23 @@ bool Outputs::writes_to(fs::path const& path) const {
   return std::ranges::any_of(files_, in_file) || std::ranges::any_of(streams_, in_stream);
 }
 
+bool Outputs::names_file(fs::path const& path) const {
+  return std::ranges::any_of(files_, [&](auto const& entry) { return same_place(entry.second.path(), path); });
+}
+
 void Outputs::protect(std::string const& input) const {
   fs::path const path = input == "-" ? "/dev/stdin" : input;
   // A terminal or a socket may be both.
   if (std::error_code absent; !fs::is_regular_file(path, absent) || !writes_to(path)) return;
   auto const what = input == "-" ? "the file that standard input reads" : fmt::format("the input '{}'", input);
   throw UsageError(fmt::format("--output would replace {}; name another file", what));
+}
+
+void Outputs::check_formats(std::function<void(Format)> const& check) const {
+  for (auto const& [format, file] : files_) check(format);
+  for (auto const& stream : streams_) {
+    for (auto const& style : styles_of(stream)) check(style.format);
+  }
 }
 
 void Outputs::update(Render const& render) const {
@@ -171,11 +190,13 @@ std::vector<Style> Outputs::styles_of(Stream const& stream) const {
   std::vector<Style> styles;
   styles.reserve(stream.formats.size() + 1);
   for (auto const format : stream.formats) styles.push_back({format, unit_});
-  if (!stream.target.is_standard_output()) return styles;
+  if (&stream != streams_.data()) return styles;
 
   // A table that nobody asked for would spoil what a program is to read there.
   bool const wanted = format_ ? std::ranges::count(stream.formats, *format_) == 0 : !table_gives_way_;
-  if (wanted) styles.push_back({format_.value_or(Format::table), unit_, wants_colour(STDOUT_FILENO)});
+  if (wanted)
+    styles.push_back(
+        {format_.value_or(Format::table), unit_, wants_colour(beside_program_ ? STDERR_FILENO : STDOUT_FILENO)});
   return styles;
 }
 

@@ -23,7 +23,10 @@ std::string render_with_findings(Report const& report, Style const& style);
 /// Where a program's results go: standard output, and each `--output`.
 class Outputs {
  public:
-  explicit Outputs(std::vector<Format> formats = all_formats()) : formats_(std::move(formats)) {}
+  /// Where another program has standard output, standard error takes its place, and a file of any name may be JSON.
+  enum class Beside { nothing, a_program };
+
+  explicit Outputs(std::vector<Format> formats = all_formats(), Beside beside = Beside::nothing);
   static std::vector<Format> all_formats();
 
   /// `--format`, `--output` and `--unit`, which refer to this object.
@@ -31,6 +34,11 @@ class Outputs {
   /// Throws UsageError if writing the outputs would replace this input, which is "-" for standard input.
   void protect(std::string const& input) const;
   [[nodiscard]] bool writes_to(std::filesystem::path const& path) const;
+  /// Also where it doesn't exist yet.
+  [[nodiscard]] bool names_file(std::filesystem::path const& path) const;
+  [[nodiscard]] bool has_files() const { return !files_.empty(); }
+  /// Hands `check` each format that is asked for.
+  void check_formats(std::function<void(Format)> const& check) const;
 
   /// Brings the files up to date. A failure is left for `start` to report.
   void update(Render const& render) const;
@@ -55,12 +63,13 @@ class Outputs {
   [[nodiscard]] std::vector<Style> styles_of(Stream const& stream) const;
 
   std::vector<Format> formats_;
+  bool beside_program_;
   std::optional<Format> format_;      ///< of standard output, where one was asked for
   bool format_is_exclusive_ = false;  ///< `--output` names the file that standard output goes to
   bool table_gives_way_ = false;      ///< `--output` names standard output
   RateUnit unit_ = RateUnit::gb_per_s;
   std::vector<std::pair<Format, OutputFile>> files_;
-  std::vector<Stream> streams_{{OutputStream::standard_output()}};
+  std::vector<Stream> streams_;  ///< the first is the one that `--format` is for
 };
 
 }  // namespace ferry

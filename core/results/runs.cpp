@@ -89,7 +89,9 @@ void RunReader::read(std::string const& path, TakeRun const& take) const {
   auto files = files_at(path);
   if (files.front() != path) return read_folder(*this, path, std::move(files), take);
   check_input(path);
-  for (auto& run : read_reports(path)) take(path, std::move(run));
+  auto input = take_trace ? read_input(path) : Input(read_reports(path));
+  if (auto* const trace = std::get_if<Trace>(&input)) return take_trace(std::move(*trace));
+  for (auto& run : std::get<std::vector<Report>>(input)) take(path, std::move(run));
 }
 
 }  // namespace ferry

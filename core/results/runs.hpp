@@ -5,6 +5,8 @@
 
 #include <ferry/results.hpp>
 
+#include "results/trace.hpp"
+
 namespace ferry {
 
 /// What becomes of a folder that is empty, or has a file that can't be read. Judged, such a file is an unfinished run.
@@ -24,6 +26,8 @@ struct RunReader {
   std::function<bool(std::string const& file)> is_output = [](std::string const&) { return false; };
   /// Called for each file whose runs are taken. It throws if that file must not be an input.
   std::function<void(std::string const& file)> check_input = [](std::string const&) {};
+  /// Takes a trace that is named itself. Without this, such a file is refused.
+  std::function<void(Trace trace)> take_trace{};
 };
 
 }  // namespace ferry

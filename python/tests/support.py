@@ -1,5 +1,7 @@
 import contextlib
+import json
 import os
+import platform
 import subprocess
 import sys
 import textwrap
@@ -8,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pyopencl
+
+import ferry
 
 ROOT = Path(__file__).resolve().parents[2]
 MIB = 1 << 20
@@ -37,6 +41,36 @@ def run_python(code, *arguments, **environment):
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
+
+
+def under(command, script, python=sys.executable):
+    """Runs a script under one of the `ferry` program's commands, or alone. It must succeed."""
+    program = [Path(ferry.__file__).parent / "bin" / "ferry", *command, "--"] if command else []
+    # The system's OpenCL loader has layers, and the CUDA Toolkit's has none.
+    libraries = f"/usr/lib/{platform.machine()}-linux-gnu:{os.environ.get('LD_LIBRARY_PATH', '/nowhere')}"
+    environment = os.environ | {"LD_LIBRARY_PATH": libraries}
+    done = subprocess.run([*program, python, script], env=environment, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def trace_of(script, python=sys.executable, flags=("--no-prices",)):
+    saved = script.with_suffix(".json")
+    under(["trace", "--output", saved, *flags], script, python)
+    return json.loads(saved.read_text())
+
+
+def write_script(path, code):
+    """Returns the line of each comment in it."""
+    code = textwrap.dedent(code)
+    path.write_text(code)
+    return {line.partition("  # ")[2]: number for number, line in enumerate(code.splitlines(), 1) if "  # " in line}
+
+
+def counts_in(trace):
+    return {
+        (site.get("line"), site["direction"], site["memory"]): (site["calls"], site["bytes"]) for site in trace["sites"]
+    }
 
 
 @contextlib.contextmanager

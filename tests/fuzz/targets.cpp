@@ -14,7 +14,9 @@
 #include "measure/plan/axis.hpp"
 #include "measure/topology/sysfs.hpp"
 #include "report/names.hpp"
+#include "report/trace/trace.hpp"
 #include "results/link.hpp"
+#include "results/readers/formats.hpp"
 #include "support/folder.hpp"
 
 namespace ferry::fuzz {
@@ -108,12 +110,29 @@ void sysfs_values(std::string const& text) {
                     .link = sysfs::read_link("0000:01:00.0", root.path)}}});
 }
 
+void traces(std::string const& text) {
+  std::optional<Input> input;
+  may_refuse([&] { input = parse_input(text); });
+  auto const* const trace = input ? std::get_if<Trace>(&*input) : nullptr;
+  if (trace == nullptr) return;
+
+  auto const comparison = compare_traces({"a", *trace}, {"b", *trace});
+  if (comparison.verdict == Verdict::fail) throw std::logic_error("a trace grew against itself");
+  for (auto const format : {Format::table, Format::json, Format::csv, Format::markdown, Format::html}) {
+    render(*trace, {format});
+    render(comparison, {format});
+  }
+  auto const again = std::get<Trace>(parse_input(render_json(*trace)));
+  if (again.total().bytes != trace->total().bytes || again.verdict() != trace->verdict())
+    throw std::logic_error("it changed when it was written");
+}
+
 }  // namespace
 
 std::map<std::string, void (*)(std::string const&)> const& targets() {
   static std::map<std::string, void (*)(std::string const&)> const all{
-      {"values", values}, {"results", reports}, {"nvbandwidth", reports}, {"bandwidthtest", reports},
-      {"p2p", reports},   {"rocm", reports},    {"logs", logs},           {"sysfs", sysfs_values}};
+      {"values", values}, {"results", reports}, {"nvbandwidth", reports}, {"bandwidthtest", reports}, {"p2p", reports},
+      {"rocm", reports},  {"logs", logs},       {"sysfs", sysfs_values},  {"trace", traces}};
   return all;
 }
 

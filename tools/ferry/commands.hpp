@@ -10,5 +10,7 @@ int report_command(Invocation const& invocation);
 int compare_command(Invocation const& invocation);
 int history_command(Invocation const& invocation);
 int doctor_command(Invocation const& invocation);
+int trace_command(Invocation const& invocation);
+int boost_command(Invocation const& invocation);
 
 }  // namespace ferry

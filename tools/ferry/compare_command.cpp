@@ -3,9 +3,27 @@
 #include "cli/baseline.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
+#include "report/trace/trace.hpp"
 #include "tools/ferry/commands.hpp"
 
 namespace ferry {
+namespace {
+
+std::vector<Report> runs_of(RunsOrTraces input) {
+  std::vector<Report> runs;
+  runs.reserve(input.runs.size());
+  for (auto& [file, run] : input.runs) runs.push_back(std::move(run));
+  return runs;
+}
+
+int deliver_growth(TraceComparison const& comparison, Outputs const& outputs, std::string const& program) {
+  if (!outputs.deliver([&](Style const& style) { return render(comparison, style); })) return exit_code::failed;
+  if (comparison.verdict == Verdict::pass) return exit_code::ok;
+  note(program + ": " + describe(comparison));
+  return comparison.verdict == Verdict::fail ? exit_code::failed : exit_code::nothing;
+}
+
+}  // namespace
 
 int compare_command(Invocation const& invocation) {
   Outputs outputs({Format::table, Format::json, Format::csv, Format::markdown, Format::html});
@@ -15,22 +33,39 @@ int compare_command(Invocation const& invocation) {
   Flags const devices{{"a-device", "WHICH", "an id or part of a name, where A holds several",
                        [&](auto const& which) { a.device = which; }},
                       {"b-device", "WHICH", "the same for B", [&](auto const& which) { b.device = which; }}};
+  bool threshold_given = false;
+  auto const note_threshold = [&](Flag const& flag, std::string const&) {
+    threshold_given |= flag.name == "threshold";
+  };
   auto const paths = parse_arguments(
       invocation.arguments,
       {invocation.program,
        "Says what is faster or slower in B than in A. A side is a result file, or a folder of repeated\n"
-       "runs. With --a-device and --b-device, one file can be both sides.",
-       devices + criteria.flags() + outputs.flags(), "A B"});
+       "runs. With --a-device and --b-device, one file can be both sides.\n"
+       "Of two traces, it names the call sites that copy more; their threshold is 0 unless it is given.",
+       devices + watched(criteria.flags(), note_threshold) + outputs.flags(), "A B"});
   if (!paths) return exit_code::ok;
   if (paths->size() != 2 && (paths->size() != 1 || a.device.empty() || b.device.empty())) {
     throw UsageError("two sides are needed, A and B: each a result file, or a folder of them");
   }
 
-  auto const first = read_inputs({paths->front()}, outputs);
-  bool const same = paths->front() == paths->back();
-  auto const second = same ? std::vector<Report>{} : read_inputs({paths->back()}, outputs);
   a.name = paths->front();
   b.name = paths->back();
+  bool const same = a.name == b.name;
+  auto in_a = read_runs_or_traces({a.name}, outputs);
+  auto in_b = same ? RunsOrTraces{.traces = in_a.traces} : read_runs_or_traces({b.name}, outputs);
+  if (in_a.traces.size() != in_b.traces.size())
+    throw UsageError("one side is a trace and the other is not; compare like with like");
+  if (!in_a.traces.empty()) {
+    if (!a.device.empty() || !b.device.empty())
+      throw UsageError("traces are compared whole, without --a-device or --b-device");
+    auto const growth =
+        compare_traces({a.name, in_a.traces[0]}, {b.name, in_b.traces[0]}, threshold_given ? criteria.threshold : 0);
+    return deliver_growth(growth, outputs, invocation.program);
+  }
+
+  auto const first = runs_of(std::move(in_a));
+  auto const second = runs_of(std::move(in_b));
   a.runs = first;
   b.runs = same ? first : second;
   auto const comparison = compare(a, b, {criteria.threshold, axis_defaults(suites::everything())});

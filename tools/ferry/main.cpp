@@ -12,5 +12,7 @@ int main(int argc, char** argv) {
                    {"report", "saved results as a table, a page or another format", report_command},
                    {"compare", "two runs, devices or vendors", compare_command},
                    {"history", "figures over time, and the run at which each changed", history_command},
-                   {"doctor", "is this normal, and if not, why", doctor_command}});
+                   {"doctor", "is this normal, and if not, why", doctor_command},
+                   {"trace", "the slow copies in your own program, and what each costs", trace_command},
+                   {"boost", "runs your program with its slow copies rerouted", boost_command}});
 }

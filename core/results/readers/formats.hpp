@@ -2,9 +2,12 @@
 
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include <ferry/results.hpp>
+
+#include "results/trace.hpp"
 
 namespace ferry {
 
@@ -16,7 +19,15 @@ struct JsonReports {
   std::vector<Report> reports{};
   bool has_own = false;  ///< one of them is a result file of Ferry's
   std::string rest{};    ///< the text around them, each line in its place
+  std::vector<Trace> traces{};
 };
+
+/// What a file holds.
+using Input = std::variant<std::vector<Report>, Trace>;
+
+/// As `parse_reports` and `read_reports`, which refuse a trace.
+Input parse_input(std::string bytes);
+Input read_input(std::string const& path);
 
 /// Ferry's and nvbandwidth's objects, wherever they stand. Throws UsageError for a broken one.
 JsonReports parse_json_reports(std::string_view text);
@@ -25,6 +36,7 @@ JsonReports parse_json_reports(std::string_view text);
 std::string take_prefixed_json(std::string& text);
 
 Report from_ferry_json(Node const& root);
+Trace from_trace_json(Node const& root);
 std::vector<Report> from_nvbandwidth_json(Node const& root);
 
 /// "a verdict", or nothing for a text that is none of Ferry's verdicts and reports.

@@ -38,6 +38,7 @@ JsonReports read_json(std::string& text) {
   auto json = parse_json_reports(text);
   auto more = parse_json_reports(prefixed);
   std::ranges::move(more.reports, std::back_inserter(json.reports));
+  std::ranges::move(more.traces, std::back_inserter(json.traces));
   json.has_own |= more.has_own;
   return json;
 }
@@ -54,6 +55,26 @@ bool holds_known_output(std::string const& path) {
   }
 }
 
+std::vector<Report> runs_in(Input input) {
+  if (auto* const runs = std::get_if<std::vector<Report>>(&input)) return std::move(*runs);
+  throw NotResults("it is a trace, which `ferry report` reads alone, and `ferry compare` beside another trace");
+}
+
+/// Puts the file's name into the errors of `parse`.
+template <typename Parse>
+auto parse_file(std::string const& path, Parse const& parse) {
+  auto const explain = [&](UsageError const& error) {
+    return fmt::format("can't read {}: {}", path == "-" ? "standard input" : "'" + path + "'", error.what());
+  };
+  try {
+    return parse(read_bytes(path));
+  } catch (NotResults const& error) {
+    throw NotResults(explain(error));
+  } catch (UsageError const& error) {
+    throw UsageError(explain(error));
+  }
+}
+
 }  // namespace
 
 bool is_job_output(std::string const& path) {
@@ -61,10 +82,12 @@ bool is_job_output(std::string const& path) {
   return lower(file.extension().string()) == ".out" && !file.filename().string().starts_with('.');
 }
 
-std::vector<Report> parse_reports(std::string bytes) {
+Input parse_input(std::string bytes) {
   auto text = as_text(std::move(bytes));
   if (trim(text).empty()) throw UsageError("it is empty");
-  auto [runs, has_own, rest] = read_json(text);
+  auto [runs, has_own, rest, traces] = read_json(text);
+  if (traces.size() == 1 && runs.empty() && !readers::has_tool_output(rest)) return std::move(traces.front());
+  if (!traces.empty()) throw UsageError("it holds a trace and other figures; give each trace a file of its own");
   auto log = readers::read_log(rest);
   auto const kind = runs.empty() && log.only_errors ? own_output_kind(text) : "";
   // Ferry quotes errors in its own output, and prints its own around a result file.
@@ -80,18 +103,11 @@ std::vector<Report> parse_reports(std::string bytes) {
   return std::move(runs);
 }
 
-std::vector<Report> read_reports(std::string const& path) {
-  auto const explain = [&](UsageError const& error) {
-    return fmt::format("can't read {}: {}", path == "-" ? "standard input" : "'" + path + "'", error.what());
-  };
-  try {
-    return parse_reports(read_bytes(path));
-  } catch (NotResults const& error) {
-    throw NotResults(explain(error));
-  } catch (UsageError const& error) {
-    throw UsageError(explain(error));
-  }
-}
+Input read_input(std::string const& path) { return parse_file(path, parse_input); }
+
+std::vector<Report> parse_reports(std::string bytes) { return runs_in(parse_input(std::move(bytes))); }
+
+std::vector<Report> read_reports(std::string const& path) { return parse_file(path, parse_reports); }
 
 bool has_verdict(std::string const& path) {
   auto const text = read_bytes(path);

@@ -52,7 +52,9 @@ std::size_t next_object(std::string_view text, std::size_t from) {
 }
 
 bool mentions_results(std::string_view text) {
-  return text.find("\"ferry-results\"") != nowhere || text.find("\"nvbandwidth\"") != nowhere;
+  constexpr auto marks =
+      std::to_array<std::string_view>({R"("ferry-results")", R"("ferry-trace")", R"("nvbandwidth")"});
+  return std::ranges::any_of(marks, [&](std::string_view mark) { return text.find(mark) != nowhere; });
 }
 
 Json parse(std::string_view text, std::size_t start, std::size_t end) {
@@ -103,9 +105,13 @@ JsonReports parse_json_reports(std::string_view text) {
     if (wanted) {
       auto const json = parse(text, start, end);
       Node const root(json);
-      if (root["format"].is_text() && root["format"].text() == "ferry-results") {
+      auto const format = root["format"].is_text() ? root["format"].text() : "";
+      if (format == "ferry-results") {
         found.reports.push_back(from_ferry_json(root));
         found.has_own = true;
+        objects.push_back(text.substr(start, end - start));
+      } else if (format == "ferry-trace") {
+        found.traces.push_back(from_trace_json(root));
         objects.push_back(text.substr(start, end - start));
       } else if (root["nvbandwidth"]) {
         std::ranges::move(from_nvbandwidth_json(root["nvbandwidth"]), std::back_inserter(found.reports));

@@ -15,7 +15,7 @@ using readers::contains;
 
 std::string_view kind_of_json(std::string_view text) {
   if (contains(text, "\"ferry-results\"")) return {};
-  if (contains(text, "\"ferry-history\"")) return "a report";
+  if (contains(text, "\"ferry-history\"") || contains(text, "\"ferry-timeline\"")) return "a report";
   if (contains(text, "\"verdict\":") && (contains(text, "\"judged\":") || contains(text, "\"rows\":")))
     return "a verdict";
   // Google Benchmark's own files describe the CPU.
@@ -29,6 +29,12 @@ bool is_history(std::string_view text) {
   if (text.starts_with("kind,file,date,labels,") || text.starts_with("### History of ")) return true;
   if (text.starts_with("Figures of ")) return contains(text, "\n\nHistory of ");
   return text.starts_with("History of ") && contains(text, "\nNo figure has enough runs");
+}
+
+/// Of one trace, or of two compared.
+bool is_trace_report(std::string_view line) {
+  readers::consume(line, "### ");
+  return line.starts_with("Copies of ") || line.starts_with("site,direction,");
 }
 
 /// "cuda:0  NAME (gpu, driver 1)", perhaps with a label before it.
@@ -81,6 +87,7 @@ std::string_view own_output_kind(std::string_view text) {
 
   auto const first_line = text.substr(0, text.find('\n'));
   if (first_line.starts_with("case,device,device_name,") || is_history(text)) return "a report";
+  if (is_trace_report(first_line)) return "a report";
   if (first_line == "Different devices" || first_line == "### Different devices") return "a verdict";
   if (first_line.starts_with("case,setting,") || first_line.starts_with("severity,code,")) return "a verdict";
   if (first_line == "### Verdict" || contains(text, "\n\nVerdict\n") || contains(text, "\n### Verdict\n"))

@@ -9,7 +9,8 @@ enum class Verdict { pass, inconclusive, warn, unknown, fail };
 
 enum class Severity { info, warn, fail };
 
-/// What the doctor can find. docs/doctor.md describes each. Later releases add codes at the end.
+/// What the doctor or a trace can find, as docs/doctor.md and docs/trace.md describe. Later releases add codes at the
+/// end.
 enum class FindingCode {
   case_failed,
   no_response,
@@ -47,6 +48,9 @@ enum class FindingCode {
   stale_result,
   unlike_peers,
   lowered,
+  repeated_pinning,
+  wait_after_copy,
+  minor_copies,
 };
 
 /// As reports spell them: "pass", "warn", "below-ceiling".

@@ -1,0 +1,156 @@
+// Usage: cuda_contract SCENE
+// Checks what CUDA promises of large pageable copies, for `ferry boost`, and prints what the driver may choose.
+
+#include <thread>
+
+#include "cuda_rig.hpp"
+
+namespace scenes {
+namespace {
+
+constexpr std::size_t large = 5 * MiB + 13;
+constexpr auto up = cudaMemcpyHostToDevice;
+constexpr auto down = cudaMemcpyDeviceToHost;
+
+/// Through pinned memory, which `ferry boost` leaves to the driver.
+Bytes contents(char const* remote, std::size_t size) {
+  auto* const host = pinned(size);
+  ok(cudaDeviceSynchronize());
+  ok(cudaMemcpy(host, remote, size, down));
+  return {host, host + size};
+}
+
+void delay(cudaStream_t stream) {
+  ok(cudaLaunchHostFunc(
+      stream, [](void* /*data*/) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); }, nullptr));
+}
+
+/// The largest is more than Transfer stages at once.
+void data(Numbers const& /*none*/) {
+  auto* const stream = new_stream();
+  for (std::size_t const size : {2 * MiB, large, 100 * MiB + 1}) {
+    auto* const remote = on_device(size + 10);
+    ok(cudaMemset(remote, 7, size + 10));
+    auto sent = pattern(size, size);
+    ok(cudaMemcpy(remote + 3, sent.data(), size, up));
+
+    Bytes expected(size + 10, 7);
+    std::ranges::copy(sent, expected.begin() + 3);
+    require(contents(remote, size + 10) == expected);
+    // With pageable memory, programs count on the data being there when the call returns.
+    Bytes back(size);
+    ok(cudaMemcpyAsync(back.data(), remote + 3, size, cudaMemcpyDefault, stream));
+    require(back == sent);
+  }
+}
+
+void order(Numbers const& /*none*/) {
+  auto* const remote = on_device(large);
+  Bytes host(large);
+  // On the stream itself, and on the default stream.
+  for (auto* const stream : {new_stream(), cudaStream_t{}}) {
+    ok(cudaMemsetAsync(remote, 1, large, stream));
+    delay(stream);
+    ok(cudaMemsetAsync(remote, 5, large, stream));
+    ok(stream != nullptr ? cudaMemcpyAsync(host.data(), remote, large, down, stream)
+                         : cudaMemcpy(host.data(), remote, large, down));
+    ok(cudaStreamSynchronize(stream));
+    require(host == Bytes(large, 5));
+
+    delay(stream);
+    ok(cudaMemsetAsync(remote, 1, large, stream));
+    ok(cudaMemcpyAsync(remote, pattern(large, 2).data(), large, up, stream));
+    require(contents(remote, large) == pattern(large, 2));
+  }
+
+  // The legacy default stream waits for a blocking stream, and one for each thread doesn't.
+  auto* const other = new_stream(cudaStreamDefault);
+  delay(other);
+  ok(cudaMemcpy(host.data(), remote, large, down));
+  say("the other stream", cudaStreamQuery(other));
+}
+
+void errors(Numbers const& /*none*/) {
+  auto host = pattern(large, 1);
+  auto* const remote = on_device(large);
+  ok(cudaMemset(remote, 7, large));
+  auto const tell = [](char const* what, cudaError_t status) {
+    say(what, status);
+    say("  and then", cudaGetLastError());
+  };
+  tell("past the end", cudaMemcpy(remote + 4 * MiB, host.data(), large, up));
+  tell("no target", cudaMemcpy(nullptr, host.data(), large, up));
+  tell("no source", cudaMemcpy(remote, nullptr, large, up));
+  tell("no such kind", cudaMemcpy(remote, host.data(), large, static_cast<cudaMemcpyKind>(7)));
+  require(contents(remote, large) == Bytes(large, 7));
+
+  // A copy that works leaves an earlier error for the program to find.
+  require(cudaSetDevice(-1) != cudaSuccess);
+  tell("after an error", cudaMemcpy(remote, host.data(), large, up));
+}
+
+/// None of these may be taken over.
+void doubts(Numbers const& /*none*/) {
+  auto host = pattern(large, 1);
+  auto* const remote = on_device(large);
+  auto* const stream = new_stream();
+  ok(cudaMemcpy(remote, host.data(), MiB, up));
+  ok(cudaMemcpy(remote, pinned(large), large, up));
+  ok(cudaMemcpy(remote, on_device(large), large, cudaMemcpyDefault));
+
+  // A graph reads the memory when it is launched.
+  auto* const graph = captured(stream, [&] { ok(cudaMemcpyAsync(remote, host.data(), large, up, stream)); });
+  std::ranges::fill(host, 9);
+  ok(cudaGraphLaunch(graph, stream));
+  require(contents(remote, large) == host);
+}
+
+/// A copy on another stream must not spoil a capture.
+void beside_capture(Numbers const& /*none*/) {
+  auto const host = pattern(large, 1);
+  auto* const remote = on_device(large);
+  auto* const filled = on_device(KiB);
+  auto* const stream = new_stream();
+  auto* const other = new_stream();
+  auto* const graph = captured(stream, [&] {
+    ok(cudaMemsetAsync(filled, 3, KiB, stream));
+    say("beside a capture", cudaMemcpyAsync(remote, host.data(), large, up, other));
+  });
+  ok(cudaGraphLaunch(graph, stream));
+  require(contents(filled, KiB) == Bytes(KiB, 3) && contents(remote, large) == host);
+}
+
+void there_and_back(std::size_t seed) {
+  auto const sent = pattern(large, seed);
+  Bytes back(large);
+  auto* const remote = on_device(large);
+  ok(cudaMemcpy(remote, sent.data(), large, up));
+  ok(cudaMemcpy(back.data(), remote, large, down));
+  require(back == sent);
+}
+
+void threads(Numbers const& /*none*/) {
+  std::vector<std::jthread> all;
+  for (std::size_t seed = 0; seed < 8; ++seed) all.emplace_back(there_and_back, seed);
+}
+
+void reset(Numbers const& /*none*/) {
+  there_and_back(1);
+  ok(cudaDeviceReset());
+  there_and_back(2);
+}
+
+}  // namespace
+}  // namespace scenes
+
+int main(int argc, char** argv) {
+  using namespace scenes;
+  return play(argc, argv,
+              {{"data", data},
+               {"order", order},
+               {"errors", errors},
+               {"doubts", doubts},
+               {"beside-capture", beside_capture},
+               {"threads", threads},
+               {"reset", reset}});
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/frames.hpp"
+#include "results/trace.hpp"
+#include "tools/ferry/watching/symbols.hpp"
+
+namespace ferry {
+
+/// The innermost frame that is no runtime's or wrapper's, with those around it.
+CallSite call_site_of(std::vector<trace::RawFrame> const& frames, Symbols& symbols);
+
+}  // namespace ferry

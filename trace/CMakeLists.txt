@@ -1,0 +1,65 @@
+# The two libraries that `ferry trace` and `ferry boost` put into another program.
+
+# Where they are, from the folder of the programs.
+file(RELATIVE_PATH folder /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR}/ferry)
+set(FERRY_LIBRARY_FOLDER ${folder})
+set(FERRY_LIBRARY_FOLDER ${folder} PARENT_SCOPE)
+
+# What they share with the `ferry` program.
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
+add_library(ferry_trace_common STATIC ${sources})
+ferry_settings(ferry_trace_common)
+ferry_sees(ferry_trace_common base)
+target_include_directories(ferry_trace_common PUBLIC . ${Ferry_SOURCE_DIR}/core/base/include)
+
+# A library of the sources in `folder`, with those of the backends that follow.
+function(ferry_loadable target folder)
+  set(patterns ${folder}/*.cpp inside/*.cpp)
+  foreach(backend ${ARGN})
+    list(APPEND patterns ${folder}/${backend}/*.cpp inside/${backend}/*.cpp)
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${target} MODULE ${sources})
+  ferry_settings(${target})
+  target_link_libraries(${target} PRIVATE ferry_trace_common Threads::Threads ${CMAKE_DL_LIBS})
+  if(FERRY_WITH_OPENCL)
+    target_compile_definitions(${target} PRIVATE FERRY_WITH_OPENCL)
+    target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  endif()
+
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports}
+                        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:ferry_program>/${FERRY_LIBRARY_FOLDER})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--exclude-libs,ALL,--as-needed,-z,nodelete)
+  # Preloaded, the system's C++ library would take the place of a newer one that the program brings.
+  if(NOT FERRY_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--no-undefined)
+  endif()
+endfunction()
+
+set(opencl "")
+set(cuda "")
+if(FERRY_WITH_OPENCL)
+  set(opencl opencl)
+endif()
+if(FERRY_WITH_CUDA)
+  set(cuda cuda)
+endif()
+
+ferry_loadable(ferry_boost reroute ${cuda} ${opencl})
+ferry_sees(ferry_boost base device transfer ${cuda} ${opencl})
+target_link_libraries(ferry_boost PRIVATE ferry_transfer $<TARGET_NAME_IF_EXISTS:ferry_opencl_calls>)
+# For the same reason it can't need libfmt, and so neither can what it is made of.
+foreach(target ferry_boost ferry_base ferry_device_api ferry_device ferry_cuda ferry_opencl ferry_transfer)
+  if(TARGET ${target})
+    target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
+  endif()
+endforeach()
+
+if(FERRY_WITH_CUDA AND FERRY_CUPTI_HEADERS)
+  ferry_loadable(ferry_trace record cuda ${opencl})
+  target_include_directories(ferry_trace SYSTEM PRIVATE ${FERRY_CUPTI_HEADERS} ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  ferry_loadable(ferry_trace record ${opencl})
+endif()
+ferry_sees(ferry_trace base cuda opencl)

@@ -1,0 +1,58 @@
+#include "inside/opencl/layer.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <mutex>
+
+namespace ferry::trace {
+namespace {
+
+constexpr cl_uint known_calls = sizeof(cl_icd_dispatch) / sizeof(void*);
+
+cl_icd_dispatch calls_below{};
+cl_icd_dispatch own_calls{};
+std::atomic<unsigned> loader_count = 0;
+
+}  // namespace
+
+cl_icd_dispatch const& below() { return calls_below; }
+
+unsigned layered_loaders() { return loader_count; }
+
+bool is_host_buffer(cl_mem buffer) {
+  auto const flags = info_of<cl_mem_flags>(below().clGetMemObjectInfo, buffer, CL_MEM_FLAGS);
+  return (flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
+}
+
+}  // namespace ferry::trace
+
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value,
+                      size_t* param_value_size_ret) {
+  constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  if (param_value != nullptr && param_value_size < sizeof version) return CL_INVALID_VALUE;
+  if (param_value != nullptr) std::memcpy(param_value, &version, sizeof version);
+  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof version;
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint num_entries, cl_icd_dispatch const* target_dispatch, cl_uint* num_entries_ret,
+                   cl_icd_dispatch const** layer_dispatch_ret) {
+  using namespace ferry::trace;
+  if (target_dispatch == nullptr || num_entries_ret == nullptr || layer_dispatch_ret == nullptr)
+    return CL_INVALID_VALUE;
+  auto const entries = std::min(num_entries, known_calls);
+
+  // A process may have two loaders, as PyOpenCL brings its own. Either passes a call on to its object's driver.
+  static std::once_flag first;
+  std::call_once(first, [&] {
+    std::memcpy(&calls_below, target_dispatch, entries * sizeof(void*));
+    stand_in(own_calls);
+  });
+  ++loader_count;
+  // The loader fills the entries that are null.
+  *layer_dispatch_ret = &own_calls;
+  *num_entries_ret = entries;
+  return CL_SUCCESS;
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+
+#include "common/boost_counts.hpp"
+
+namespace ferry::trace {
+
+/// Null where the process is not under `ferry boost`, and then every call goes to the driver.
+BoostCounts* counts();
+
+/// Whether a copy has come through the shared CUDA runtime.
+inline std::atomic<bool> cuda_was_reached = false;
+
+/// What became of a copy that was large enough.
+enum class Outcome { not_pageable, no_gain, declined, taken };
+
+/// Counts it, and returns whether it was taken over.
+bool count_outcome(Outcome outcome, std::uint64_t bytes);
+
+}  // namespace ferry::trace
