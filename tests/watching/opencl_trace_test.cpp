@@ -28,6 +28,11 @@ TEST_P(OpenclTrace, CountsEveryKindOfCopyExactly) {
   EXPECT_THAT(download->sizes, ElementsAre(bin(64 * KiB, 1), bin(MiB, 2)));
 }
 
+TEST_P(OpenclTrace, NeedsNoCupti) {
+  setting += "export FERRY_CUPTI=/no/such.so\n";
+  EXPECT_THAT(traced("opencl_copies upload 1 64", "--no-prices --budget 64").watched, ElementsAre("opencl"));
+}
+
 TEST_P(OpenclTrace, CountsThreadsAndChildrenAtOneSite) {
   auto const trace = traced("sh -c 'opencl_copies upload 300 100 4 & opencl_copies upload 7 1000; wait'");
   EXPECT_THAT(counts_in(trace), ElementsAre("upload_pageable upload pageable 1207 127000"));

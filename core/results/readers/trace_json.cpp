@@ -1,4 +1,4 @@
-// Reads what report/trace_json.cpp writes.
+// Reads what report/trace/trace_file.cpp writes.
 
 #include <fmt/format.h>
 

@@ -81,6 +81,24 @@ def test_beside_pytorchs_profiler_a_trace_is_whole_or_says_that_it_is_not(torch_
     assert not trace["complete"] or counts_in(trace)[line["batch"], "upload", "pageable"] == (4, 32 * MIB)
 
 
+def test_a_graphs_copies_that_pytorchs_profiler_takes_pass_no_budget(torch_script):
+    line = write_script(
+        torch_script,
+        """
+        import torch
+        staged, remote = torch.ones(1000).pin_memory(), torch.empty(1000, device="cuda")
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            remote.copy_(staged, non_blocking=True)
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
+            graph.replay()  # graph
+            torch.cuda.synchronize()
+        """,
+    )
+    trace = trace_of(torch_script)
+    assert not trace["complete"] or counts_in(trace)[line["graph"], "upload", "pinned"] == (1, 4000)
+
+
 def test_boost_changes_no_bit_of_pytorchs_results(torch_script):
     write_script(torch_script, TRAINING + "\n    job()")
     boosted = under(["boost"], torch_script)

@@ -36,8 +36,11 @@ void upload_shapes(char* remote) {
 void launch_graph(char* remote) {
   auto* const host = pinned(5000);
   auto* const stream = new_stream();
-  auto* const graph =
-      captured(stream, [&] { ok(cudaMemcpyAsync(remote, host, 5000, cudaMemcpyHostToDevice, stream)); });
+  auto* const graph = captured(stream, [&] {
+    ok(cudaMemcpyAsync(remote, host, 5000, cudaMemcpyHostToDevice, stream));
+    // Long enough for Ferry to fetch records meanwhile.
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  });
   for (int i = 0; i < 4; ++i) ok(cudaGraphLaunch(graph, stream));
   ok(cudaStreamSynchronize(stream));
 }

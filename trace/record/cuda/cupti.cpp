@@ -52,6 +52,7 @@ Cupti::Cupti(std::string const& path)
       timestamp(FERRY_FROM_CUPTI(cuptiGetTimestamp)),
       register_buffers(FERRY_FROM_CUPTI(cuptiActivityRegisterCallbacks)),
       enable_records(FERRY_FROM_CUPTI(cuptiActivityEnable)),
+      dump_records(FERRY_FROM_CUPTI(cuptiActivityEnableAndDump)),
       next_record(FERRY_FROM_CUPTI(cuptiActivityGetNextRecord)),
       dropped_records(FERRY_FROM_CUPTI(cuptiActivityGetNumDroppedRecords)),
       flush(FERRY_FROM_CUPTI(cuptiActivityFlushAll)) {}

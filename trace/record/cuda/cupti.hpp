@@ -26,6 +26,7 @@ struct Cupti {
   decltype(cuptiGetTimestamp)* timestamp;
   decltype(cuptiActivityRegisterCallbacks)* register_buffers;
   decltype(cuptiActivityEnable)* enable_records;
+  decltype(cuptiActivityEnableAndDump)* dump_records;
   decltype(cuptiActivityGetNextRecord)* next_record;
   decltype(cuptiActivityGetNumDroppedRecords)* dropped_records;
   decltype(cuptiActivityFlushAll)* flush;

@@ -136,7 +136,7 @@ void DriverCalls::note_unpinning(void* memory, Instant duration) {
   ledger_.add_pinning_time(entry.mapped(), duration);
 }
 
-void DriverCalls::close() {
+void DriverCalls::excuse_graphs() {
   if (launched_graph_.exchange(false)) --ledger_.awaited;
 }
 

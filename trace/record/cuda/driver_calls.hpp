@@ -17,8 +17,9 @@ class DriverCalls {
   bool enable(Cupti const& cupti, CUpti_SubscriberHandle subscriber);
   /// Before and after each of those.
   void observe(CUpti_CallbackId function, CUpti_CallbackData const& call);
-  /// All records have been taken.
-  void close();
+  /// Such a launch is awaited in the ledger, until `excuse_graphs` says that all records have been taken.
+  [[nodiscard]] bool has_launched_graph() const { return launched_graph_; }
+  void excuse_graphs();
 
   enum class Kind : std::uint8_t { other, copy, graph, kernel, wait, begin_capture, end_capture, allocate, pin, unpin };
 

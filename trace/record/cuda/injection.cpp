@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <dlfcn.h>
 #include <thread>
 #include <unistd.h>
 
@@ -65,7 +66,8 @@ void flush_at_exit() {
   if (getpid() != watch->process) return;
   std::scoped_lock const lock(watch->flushing);
   watch->exiting = true;
-  if (watch->cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) == CUPTI_SUCCESS) watch->calls.close();
+  bool const flushed = watch->cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) == CUPTI_SUCCESS;
+  if (flushed && watch->calls.has_launched_graph() && watch->records.still_arrive()) watch->calls.excuse_graphs();
 }
 
 void start_flushing() {
@@ -111,11 +113,19 @@ Sighting start_watching(Ledger& ledger) {
   return outcome;
 }
 
+/// NVIDIA's OpenCL calls too. The layer watches that, so it needs no CUPTI.
+bool is_in_opencl_driver(void const* caller) {
+  Dl_info library{};
+  return dladdr(caller, &library) != 0 &&
+         std::string_view(library.dli_fname).find("libnvidia-opencl") != std::string::npos;
+}
+
 }  // namespace
 }  // namespace ferry::trace
 
 extern "C" int InitializeInjection() {
   using namespace ferry::trace;
+  if (is_in_opencl_driver(__builtin_return_address(0))) return 1;
   if (ledger() == nullptr || cuda_has_called.exchange(true)) return 1;
   try {
     ledger()->report(start_watching(*ledger()));

@@ -67,12 +67,20 @@ void Records::take_copy(Record const& record) {
 void Records::take(std::span<std::uint8_t> buffer) {
   // Later versions of these records only add fields at the end.
   for (CUpti_Activity* record = nullptr; cupti_.next_record(buffer.data(), buffer.size(), &record) == CUPTI_SUCCESS;) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_DEVICE) echoed_ = true;
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) take_copy(*reinterpret_cast<CUpti_ActivityMemcpy5*>(record));
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) take_copy(*reinterpret_cast<CUpti_ActivityMemcpyPtoP4*>(record));
   }
   // A dropped record may be a graph's, which no call awaits.
   std::size_t dropped = 0;
   if (cupti_.dropped_records(nullptr, 0, &dropped) == CUPTI_SUCCESS) ledger_.dropped += dropped;
+}
+
+bool Records::still_arrive() {
+  echoed_ = false;
+  cupti_.dump_records(CUPTI_ACTIVITY_KIND_DEVICE);
+  cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  return echoed_;
 }
 
 }  // namespace ferry::trace

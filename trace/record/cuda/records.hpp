@@ -16,6 +16,8 @@ class Records {
   /// Call it from one of the program's calls: the driver can't answer while it starts, nor while the process exits.
   void learn_devices();
   void take(std::span<std::uint8_t> buffer);
+  /// Whether records still come here. A profiler inside the program can take them over, with no notice.
+  bool still_arrive();
 
  private:
   template <typename Record>
@@ -25,6 +27,7 @@ class Records {
   OpenCalls& open_;
   Cupti const& cupti_;
   Instant clock_offset_{};  ///< from CUPTI's clock to the host's monotonic one
+  std::atomic<bool> echoed_ = false;
   std::once_flag learnt_;
   std::array<std::atomic<TextId>, 64> devices_{};  ///< by ordinal
 };
