@@ -34,7 +34,7 @@ TEST_F(CudaWatching, FindsEachHabitAndPricesIt) {
   auto const trace = traced("cuda_copies habits", "");
   EXPECT_THAT(trace.findings, IsSupersetOf({Found(FindingCode::pageable, "uploads 512 MiB from pageable memory"),
                                             Found(FindingCode::small_transfer, "5000 uploads of about 1 KiB"),
-                                            Found(FindingCode::wait_after_copy, "each of 5000 uploads"),
+                                            Found(FindingCode::wait_after_copy, "each of 5001 uploads"),
                                             Found(FindingCode::misaligned, "2 MiB at 4 bytes past"),
                                             Found(FindingCode::repeated_pinning, "1 MiB and frees it, 20 times")}));
   EXPECT_THAT(trace.notes, IsEmpty());

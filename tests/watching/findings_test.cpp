@@ -48,8 +48,8 @@ TEST(TraceFindings, PricePageableCopiesAsTransfersAndPutTheDearestFirst) {
 
 TEST(TraceFindings, PromiseNothingWhereTransferIsNoFaster) {
   auto const findings = findings_of({site_at(41, CopyMemory::pageable, 48, 256 * MiB, 3s)}, made_up_cpu);
-  EXPECT_THAT(findings,
-              ElementsAre(AllOf(Found(FindingCode::pageable, "would be no faster"), Field(&TraceFinding::saving, 0s))));
+  EXPECT_THAT(findings, ElementsAre(AllOf(Found(FindingCode::pageable, "would be no faster"),
+                                          Field(&TraceFinding::saving, 0s), Field(&TraceFinding::advice, ""))));
 }
 
 TEST(TraceFindings, CountTheHostsTimeForSmallCopies) {

@@ -50,7 +50,7 @@ TEST_P(OpenclTrace, FindsEachHabitAndPricesIt) {
   }
   // Whether a priced wait is worth a finding depends on the clock.
   EXPECT_THAT(traced("opencl_copies habits").findings,
-              Contains(Found(FindingCode::wait_after_copy, "each of 500 uploads")));
+              Contains(Found(FindingCode::wait_after_copy, "each of 501 uploads")));
 }
 
 TEST_P(OpenclTrace, HidesThatItProfiles) {

@@ -24,6 +24,13 @@ TEST_F(TraceCommand, GivesTheProgramItsOwnSignalsAndDescriptors) {
   EXPECT_EQ(run("trap '' USR1; ferry trace -- " + probe).out, run("trap '' USR1; " + probe).out);
 }
 
+TEST_F(TraceCommand, InitialisesNoLibraryTwice) {
+  for (std::string const command : {"trace", "boost"}) {
+    auto const calls = "ferry " + command + " -- sh -c 'LD_PRELOAD=libz.so.1:$LD_PRELOAD LD_DEBUG=libs env true' 2>&1";
+    EXPECT_EQ(run(calls + " | grep -c 'calling init: .*libz'").out, "2\n") << "once in env, and once in true";
+  }
+}
+
 TEST_F(TraceCommand, TakesTheProgramWithoutTheDashes) {
   EXPECT_EQ(run("ferry trace --output t.json --no-prices echo --budget 1").out, "--budget 1\n");
   EXPECT_EQ(saved().command, "echo --budget 1");

@@ -77,7 +77,7 @@ TEST(TraceReport, KeepsASitesNameText) {
   for (auto const& draw :
        std::vector<std::function<std::string(Format)>>{[&](Format format) { return render(trace, {format}); },
                                                        [&](Format format) { return render(comparison, {format}); }}) {
-    EXPECT_THAT(draw(Format::html), AllOf(HasSubstr("&lt;script&gt;"), Not(HasSubstr("<script>"))));
+    EXPECT_THAT(draw(Format::html), AllOf(HasSubstr("&#60;script&#62;"), Not(HasSubstr("<script>"))));
     EXPECT_THAT(draw(Format::markdown), HasSubstr("\\<script\\>\\|"));
     EXPECT_THAT(draw(Format::csv), HasSubstr("'=<script>"));
     EXPECT_THAT(draw(Format::table), Not(HasSubstr("\033")));

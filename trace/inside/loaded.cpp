@@ -16,6 +16,16 @@ bool is_opencl_driver(std::string const& library) {
   return entry != nullptr && dladdr(entry, &owner) != 0 && !file_name_of(owner.dli_fname).starts_with("libOpenCL");
 }
 
+/// When this library is finalised, so are those that were loaded before it. Opening one would initialise it again.
+std::vector<std::string> libraries_loaded_later() {
+  auto paths = loaded_libraries();
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(libraries_loaded_later), &own);
+  auto const place = std::ranges::find(paths, own.dli_fname);
+  if (place != paths.end()) paths.erase(paths.begin(), place + 1);
+  return paths;
+}
+
 }  // namespace
 
 std::vector<std::string> loaded_libraries(std::string_view prefix) {
@@ -47,7 +57,7 @@ bool has_started_cuda() {
 
 bool has_opencl_past_layer(unsigned loaders) {
   if (loaders != 0 && loaded_libraries("libOpenCL").size() <= loaders) return false;
-  return std::ranges::any_of(loaded_libraries(), is_opencl_driver);
+  return std::ranges::any_of(libraries_loaded_later(), is_opencl_driver);
 }
 
 }  // namespace ferry::trace

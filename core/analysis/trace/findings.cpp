@@ -84,6 +84,7 @@ TraceFinding priced(TraceFinding finding, Price before, Price after, std::string
     finding.saving = *before - *after;
   } else {
     finding.message += fmt::format("; on this device, {} would be no faster.", remedy);
+    finding.advice.clear();
     finding.saving = Nanoseconds{};
   }
   return finding;
