@@ -56,3 +56,10 @@ cl_int clInitLayer(cl_uint num_entries, cl_icd_dispatch const* target_dispatch, 
   *num_entries_ret = entries;
   return CL_SUCCESS;
 }
+
+// The newest loaders, such as PyOpenCL's, take no layer without this. No property is defined yet.
+extern "C" cl_int clInitLayerWithProperties(cl_uint num_entries, cl_icd_dispatch const* target_dispatch,
+                                            cl_uint* num_entries_ret, cl_icd_dispatch const** layer_dispatch_ret,
+                                            cl_properties const* /*properties*/) {
+  return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
