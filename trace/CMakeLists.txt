@@ -55,6 +55,8 @@ foreach(target ferry_boost ferry_base ferry_device_api ferry_device ferry_cuda f
     target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
   endif()
 endforeach()
+# So that the linker can drop std::random_device, for which the wheel would need a newer C library than Ubuntu 22.04's.
+target_compile_options(ferry_base PRIVATE -ffunction-sections)
 
 if(FERRY_WITH_CUDA AND FERRY_CUPTI_HEADERS)
   ferry_loadable(ferry_trace record cuda ${opencl})
