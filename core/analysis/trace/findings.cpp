@@ -165,10 +165,11 @@ std::optional<TraceFinding> find_waits(CopySite const& site, SitePrices const& p
   auto const what =
       fmt::format("waits after each of {}, which take {}", copies_text(site, site.waits), format_time(before));
   std::string const how =
-      site.place.python ? "`non_blocking=True` and pinned memory" : "asynchronous calls and pinned memory";
-  return priced(finding_at(site, FindingCode::wait_after_copy, what,
-                           fmt::format("Where the host needn't wait, queue them with {}, and wait once.", how)),
-                before, after, "the same copies with one wait");
+      site.place.python ? "asynchronous calls (in PyTorch, `non_blocking=True`)" : "asynchronous calls";
+  return priced(
+      finding_at(site, FindingCode::wait_after_copy, what,
+                 fmt::format("Where the host needn't wait, queue them with {} and pinned memory, and wait once.", how)),
+      before, after, "the same copies with one wait");
 }
 
 std::optional<TraceFinding> find_pinning(PinningSite const& site) {
