@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Usage: watching.py [cuda_copies|opencl_copies ...]
 
-Alternates a program alone, under `ferry trace` and under `ferry boost`, and prints Markdown tables. With no argument the
-program is watched_script.py, which needs PyTorch and a GPU. Otherwise it is each of the tests' programs that is named.
-Those and `ferry` must be on the path.
+Alternates a program alone, under `ferry trace` and under `ferry boost`, and prints Markdown tables. With no argument
+the program is watched_script.py, which needs PyTorch and a GPU. Otherwise it is each of the tests' programs that is
+named. Those and `ferry` must be on the path.
 """
 
 import json
@@ -65,7 +65,9 @@ def predicted_saving(trace: Any, job: str) -> float:
     """In seconds, for one step."""
     site = next(site for site in trace["sites"] if site["function"] == f"{job}_step")
     start = f"{Path(site['file']).name}:{site['line']} "
-    finding = next(each for each in trace["findings"] if each["code"] == "pageable" and each["message"].startswith(start))
+    finding = next(
+        each for each in trace["findings"] if each["code"] == "pageable" and each["message"].startswith(start)
+    )
     return float(finding["saving_ns"]) / 1e9 / ((WARM_UPS + ROUNDS) * STEPS[job])
 
 

@@ -10,7 +10,7 @@ using OpenclBoost = WatchingOpencl;
 TEST_P(OpenclBoost, CopiesToTheByte) {
   EXPECT_EQ(
       boosted("opencl_contract data"),
-      "ferry boost: took over 6 copies (94.0 MiB), and left 3 large pageable ones to the driver, being in doubt\n");
+      "ferry boost: took over 6 copies (94.0 MiB), and left 4 large pageable ones to the driver, being in doubt\n");
 }
 
 TEST_P(OpenclBoost, FollowsTheQueueAndTheWaitList) {

@@ -118,6 +118,7 @@ void doubts(Numbers const& /*none*/) {
   auto* const buffer = rig.buffer(large);
   ok(clEnqueueWriteBuffer(rig.queue, buffer, CL_TRUE, 0, large, rig.pinned(large), 0, nullptr, nullptr));
   ok(write(rig, buffer, pattern(MiB, 1)));
+  ok(write(rig, rig.buffer(large, CL_MEM_ALLOC_HOST_PTR), host));
 
   // If this call blocked, it would never return.
   auto* const gate = clCreateUserEvent(rig.context, nullptr);

@@ -80,11 +80,11 @@ bool copy_in_two_parts(Booster& booster, BufferCopy const& copy) {
 }
 
 Outcome outcome_of(BufferCopy const& copy, bool blocking) {
-  if (regions().find(copy.host, copy.size) || is_host_buffer(copy.buffer)) return Outcome::not_pageable;
+  if (regions().find(copy.host, copy.size)) return Outcome::not_pageable;
   auto const booster = booster_for(copy.queue);
   if (!booster) return Outcome::declined;
   if (!booster->gains()) return Outcome::no_gain;
-  if (!blocking || !is_beyond_doubt(copy)) return Outcome::declined;
+  if (!blocking || is_host_buffer(copy.buffer) || !is_beyond_doubt(copy)) return Outcome::declined;
 
   // A blocking call sends the queue's work on its way, which those events may be waiting for.
   if (copy.waits != 0 && (below().clFlush(copy.queue) != CL_SUCCESS ||
