@@ -33,9 +33,20 @@ function(ferry_install_program name folder)
     install(TARGETS ${name}_program DESTINATION ${folder})
   endif()
 endfunction()
+# Each program writes its own man pages and completion, so it must be able to run here.
+set(help ${PROJECT_BINARY_DIR}/share)
 foreach(name bm_copy_buffer ferry ferry-fleet)
   ferry_install_program(${name} ${CMAKE_INSTALL_BINDIR})
+  if(TARGET ${name}_program AND NOT CMAKE_CROSSCOMPILING AND NOT FERRY_SANITIZE)
+    add_custom_command(
+      OUTPUT ${help}/man/man1/${name}.1 DEPENDS ${name}_program cmake/WriteHelp.cmake VERBATIM
+      COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${name}_program> -DFOLDER=${help} -P
+              ${PROJECT_SOURCE_DIR}/cmake/WriteHelp.cmake)
+    add_custom_target(${name}_help ALL DEPENDS ${help}/man/man1/${name}.1)
+  endif()
 endforeach()
+install(DIRECTORY ${help}/man/ TYPE MAN OPTIONAL)
+install(DIRECTORY ${help}/bash-completion TYPE DATA OPTIONAL)
 # Off the PATH, so that it shadows nobody's copy.
 ferry_install_program(bandwidthTest ${CMAKE_INSTALL_LIBEXECDIR}/ferry)
 

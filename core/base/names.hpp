@@ -29,6 +29,11 @@ std::string_view name_of(Enum value) {
 }
 
 template <typename Enum>
+std::vector<std::string> spellings_of() {
+  return {names<Enum>.begin(), names<Enum>.end()};
+}
+
+template <typename Enum>
 std::optional<Enum> find_name(std::string_view text) {
   for (std::size_t i = 0; i < names<Enum>.size(); ++i) {
     if (names<Enum>[i] == text) return static_cast<Enum>(i);
@@ -40,13 +45,13 @@ std::optional<Enum> find_name(std::string_view text) {
 template <typename Enum>
 Enum parse_name(std::string_view what, std::string_view text) {
   if (auto const value = find_name<Enum>(text)) return *value;
-  refuse_choice(what, text, {names<Enum>.begin(), names<Enum>.end()});
+  refuse_choice(what, text, spellings_of<Enum>());
 }
 
 /// The same in any letter case, as users type it.
 template <typename Enum>
 Enum choose_name(std::string_view what, std::string_view text) {
-  return parse_name<Enum>(what, choose(what, text, {names<Enum>.begin(), names<Enum>.end()}));
+  return parse_name<Enum>(what, choose(what, text, spellings_of<Enum>()));
 }
 
 }  // namespace ferry

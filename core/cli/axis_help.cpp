@@ -36,6 +36,17 @@ std::string cases_named(std::vector<Case const*> const& cases) {
 
 }  // namespace
 
+Flags offering_cases(Group const& group, Flags flags) {
+  std::vector<Case const*> cases;
+  cases.reserve(group.cases.size());
+  for (auto const& test : group.cases) cases.push_back(&test);
+  for (auto& flag : flags) {
+    if (flag.sets_axis) flag.choices = axis_choices(cases, flag.name);
+    if (flag.name == "test-case") std::ranges::transform(cases, std::back_inserter(flag.choices), &Case::name);
+  }
+  return flags;
+}
+
 std::string help_on_axes(Group const& group, Flags const& flags) {
   std::map<std::string, AxisUse> uses;
   for (auto const& test : group.cases) {

@@ -17,9 +17,13 @@ namespace ferry {
 Flags Criteria::flags() {
   return {{"threshold", "PERCENT", "the least change in time that counts (5%)",
            [this](std::string const& text) { threshold = parse_fraction("threshold", text); }},
-          {"fail-on", "VERDICT", "fail (the default), or inconclusive too", [this](std::string const& name) {
+          {"fail-on",
+           "VERDICT",
+           "fail (the default), or inconclusive too",
+           [this](std::string const& name) {
              strict = choose("verdict", name, {"fail", "inconclusive"}) == "inconclusive";
-           }}};
+           },
+           {"fail", "inconclusive"}}};
 }
 
 int Criteria::exit_code(Comparison const& comparison, Purpose purpose, std::string const& program) const {

@@ -4,35 +4,68 @@
 
 #include "base/strings.hpp"
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "cli/console.hpp"
+#include "cli/man_page.hpp"
 #include "measure/context.hpp"
 #include "report/names.hpp"
 
 namespace ferry {
+namespace {
 
-int dispatch(Invocation invocation, std::vector<Command> const& commands) {
-  auto const name = invocation.arguments.empty() ? "" : lower(invocation.arguments.front());
-  if (auto const command = std::ranges::find(commands, name, &Command::name); command != commands.end()) {
-    invocation.program += ' ' + name;
-    invocation.arguments.erase(invocation.arguments.begin());
-    return guarded(invocation.program, [&] { return command->run(invocation); });
+int start_command(Command const& command, Invocation invocation) {
+  invocation.program += ' ' + command.name;
+  return guarded(invocation.program, [&] { return command.run(invocation); });
+}
+
+std::vector<std::string> command_names(Menu const& menu, std::string const& prefix = {}) {
+  std::vector<std::string> names;
+  names.reserve(menu.commands.size());
+  for (auto const& command : menu.commands) names.push_back(prefix + command.name);
+  return names;
+}
+
+Syntax syntax_of(std::string const& program, Menu const& menu) {
+  std::string lists = "\n";
+  for (auto const& job : menu.jobs) lists += fmt::format("  {:20}{}\n", job.name, job.example);
+  if (!menu.jobs.empty()) lists += '\n';
+  lists += fmt::format("Usage: {} COMMAND [flags]\n\n", program);
+  for (auto const& command : menu.commands) lists += fmt::format("  {:10}{}\n", command.name, command.summary);
+  lists += fmt::format("\n`{} COMMAND --help` gives a command's flags.\n", program);
+  return {program, menu.summary, common_flags(), "COMMAND [ARGUMENT...]", lists};
+}
+
+/// For a first argument that names no command.
+void answer(Invocation const& invocation, std::string const& word, Menu const& menu) {
+  auto const& program = invocation.program;
+  auto const syntax = syntax_of(program, menu);
+  auto const help = fmt::format("{}\n{}", syntax.summary, syntax.epilogue);
+  if (word == "--version") {
+    print(fmt::format("{} (Ferry) {}\n", program, version()));
+  } else if (word == "--help" || word == "-h" || word == "help") {
+    print(help);
+  } else if (word == asks_for_man_page) {
+    print(man_page(syntax, command_names(menu, program + ' ')));
+  } else if (word == asks_for_completion) {
+    for (auto const& command : menu.commands) start_command(command, invocation);
+    print(bash_completion(program, command_names(menu)));
+  } else if (word.empty()) {
+    throw UsageError("a command is needed\n" + help);
+  } else {
+    refuse_choice("command", invocation.arguments.front(), command_names(menu));
   }
+}
 
+}  // namespace
+
+int dispatch(Invocation invocation, Menu const& menu) {
+  auto const word = invocation.arguments.empty() ? "" : lower(invocation.arguments.front());
+  if (auto const command = std::ranges::find(menu.commands, word, &Command::name); command != menu.commands.end()) {
+    invocation.arguments.erase(invocation.arguments.begin());
+    return start_command(*command, std::move(invocation));
+  }
   return guarded(invocation.program, [&] {
-    auto help = fmt::format("Usage: {} COMMAND [flags]\n\n", invocation.program);
-    std::vector<std::string> names;
-    for (auto const& command : commands)
-      help += fmt::format("  {:9}{}\n", names.emplace_back(command.name), command.summary);
-    help += fmt::format("\n`{} COMMAND --help` gives a command's flags.\n", invocation.program);
-    if (name == "--version") {
-      print(fmt::format("{} (Ferry) {}\n", invocation.program, version()));
-    } else if (name == "--help" || name == "-h" || name == "help") {
-      print(help);
-    } else if (name.empty()) {
-      throw UsageError("a command is needed\n" + help);
-    } else {
-      refuse_choice("command", invocation.arguments.front(), names);
-    }
+    answer(invocation, word, menu);
     return exit_code::ok;
   });
 }

@@ -10,7 +10,9 @@
 
 #include <ferry/error.hpp>
 
+#include "cli/completion.hpp"
 #include "cli/console.hpp"
+#include "cli/man_page.hpp"
 #include "measure/context.hpp"
 #include "report/document.hpp"
 #include "report/names.hpp"
@@ -56,7 +58,21 @@ std::vector<po::option> parse(Arguments arguments, Flags const& flags) {
   }
 }
 
+/// The man page or the completion script, if that is what the arguments ask for.
+std::optional<std::string> help_file(Arguments const& arguments, Syntax const& syntax) {
+  if (arguments == Arguments{asks_for_man_page}) return man_page(syntax, {"ferry"});
+  if (arguments == Arguments{asks_for_completion}) return bash_completion(syntax);
+  return std::nullopt;
+}
+
 }  // namespace
+
+Flags common_flags() {
+  return {{"help", "", "show the help; --help=man gives it as a man page, and --help=bash as completions", {}},
+          {"version", "", "show the version", {}}};
+}
+
+std::string Syntax::usage() const { return program + " [flags]" + (operands.empty() ? "" : " ") + operands; }
 
 Flags operator+(Flags first, Flags const& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -74,14 +90,18 @@ Flags watched(Flags flags, std::function<void(Flag const&, std::string const& va
 }
 
 std::optional<Arguments> parse_arguments(Arguments const& arguments, Syntax const& syntax) {
-  auto const flags = syntax.flags + Flags{{"help", "", "show this", {}}, {"version", "", "show the version", {}}};
+  auto whole = syntax;
+  whole.flags = syntax.flags + common_flags();
+  if (auto const file = help_file(arguments, whole)) {
+    print(*file);
+    return std::nullopt;
+  }
+
+  auto const& flags = whole.flags;
   auto const options = parse(arguments, flags);
   if (std::ranges::count(options, "help", &po::option::string_key) != 0) {
     std::ostringstream help;
-    help << "Usage: " << syntax.program << " [flags]" << (syntax.operands.empty() ? "" : " ") << syntax.operands
-         << "\n\n"
-         << syntax.summary << "\n\n"
-         << describe(flags) << syntax.epilogue;
+    help << "Usage: " << syntax.usage() << "\n\n" << syntax.summary << "\n\n" << describe(flags) << syntax.epilogue;
     print(help.str());
     return std::nullopt;
   }

@@ -16,7 +16,8 @@ struct Flag {
   std::string value;  ///< as the help shows it; empty for a switch
   std::string help;
   std::function<void(std::string const&)> take;
-  bool sets_axis = false;  ///< the one of its name
+  std::vector<std::string> choices{};  ///< that a shell offers as its value; with none, it offers files
+  bool sets_axis = false;              ///< the one of its name
 };
 
 using Flags = std::vector<Flag>;
@@ -25,12 +26,19 @@ Flags operator+(Flags first, Flags const& second);
 /// The same flags, each of which also tells `watch` when it is given.
 Flags watched(Flags flags, std::function<void(Flag const&, std::string const& value)> const& watch);
 
+/// Every program answers these itself.
+Flags common_flags();
+inline constexpr char const* asks_for_man_page = "--help=man";
+inline constexpr char const* asks_for_completion = "--help=bash";
+
 struct Syntax {
   std::string program;
   std::string summary;
   Flags flags;
   std::string operands{};  ///< as the help shows them; empty if there may be none
   std::string epilogue{};  ///< follows the flags in the help
+
+  [[nodiscard]] std::string usage() const;
 };
 
 /// Hands each flag its value, in order, and returns the operands. Returns nothing if it has answered `--help` or

@@ -56,11 +56,11 @@ Flags Outputs::flags() {
   return {
       {"format", "FORMAT",
        fmt::format("for standard {}: {}", beside_program_ ? "error" : "output", fmt::join(format_names(), ", ")),
-       [this](std::string const& name) { set_format(parse_format(name), false); }},
+       [this](std::string const& name) { set_format(parse_format(name), false); }, format_names()},
       {"output", "[FORMAT:]FILE", "also write this file; repeatable; without FORMAT, by the extension",
        [this](std::string const& text) { add(text); }},
       {"unit", "UNIT", "for rates that people read: GB/s, GiB/s, Gbit/s",
-       [this](std::string const& name) { unit_ = parse_rate_unit(name); }},
+       [this](std::string const& name) { unit_ = parse_rate_unit(name); }, spellings_of<RateUnit>()},
   };
 }
 

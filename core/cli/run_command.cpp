@@ -33,8 +33,8 @@ int run_command(Invocation const& invocation, Group const& group) {
   RunOptions options;
   Outputs outputs;
   Baseline baseline(group, options);
-  auto const flags =
-      device_flags(options) + selection_flags(options) + sampling_flags(options) + outputs.flags() + baseline.flags();
+  auto const flags = device_flags(options) + offering_cases(group, selection_flags(options)) + sampling_flags(options) +
+                     outputs.flags() + baseline.flags();
   Syntax const syntax{invocation.program, group.summary, flags, "", help_on_axes(group, flags)};
   if (!parse_arguments(invocation.arguments, syntax)) return exit_code::ok;
 

@@ -24,11 +24,16 @@ void set_check(Sampling& sampling, Check check) {
 
 Flags device_flags(RunOptions& options) {
   return {
-      {"backend", "NAME", "auto, cuda, opencl, or all (the best device of each)",
-       [&](Text name) { options.devices.backend = lower(trim(name)); }},
-      {"device", "WHICH",
+      {"backend",
+       "NAME",
+       "auto, cuda, opencl, or all (the best device of each)",
+       [&](Text name) { options.devices.backend = lower(trim(name)); },
+       {"auto", "cuda", "opencl", "all"}},
+      {"device",
+       "WHICH",
        "an id (cuda:0), part of a name, an OpenCL platform (rusticl), best-gpu, best-cpu or all; by default the best",
-       [&](Text which) { options.devices.devices.push_back(which); }},
+       [&](Text which) { options.devices.devices.push_back(which); },
+       {"best-gpu", "best-cpu", "all"}},
       {"timeout", "TIME", "that one operation may take: seconds, or as 500ms or 2m (60s)",
        [&](Text text) { options.timeout = parse_duration("timeout", text); }},
   };
@@ -37,7 +42,7 @@ Flags device_flags(RunOptions& options) {
 Flags selection_flags(RunOptions& options) {
   auto& selection = options.selection;
   auto const axis = [&](Text name, Text value, Text help) {
-    return Flag{name, value, help, [&selection, name](Text values) { add_values(selection, name, values); }, true};
+    return Flag{name, value, help, [&selection, name](Text values) { add_values(selection, name, values); }, {}, true};
   };
   return {
       {"test-case", "NAMES", "names or globs, repeatable or comma-separated",
@@ -60,7 +65,7 @@ Flags sampling_flags(RunOptions& options) {
   auto& sampling = options.sampling;
   return {
       {"clock", "CLOCK", "host, or device (the default for kernels)",
-       [&](Text name) { sampling.clock = choose_name<Clock>("clock", name); }},
+       [&](Text name) { sampling.clock = choose_name<Clock>("clock", name); }, spellings_of<Clock>()},
       {"iterations", "N", "exactly this many samples; by default adaptive",
        [&](Text text) { sampling.iterations = parse_quantity("--iterations", text, 1, max_iterations); }},
       {"warmup-iterations", "N", "exactly this many warm-ups; by default adaptive",
@@ -81,10 +86,13 @@ Flags sampling_flags(RunOptions& options) {
          if (!seed) throw UsageError(fmt::format("--seed '{}' must be a whole number from 0 to 2^64 - 1", text));
          sampling.seed = *seed;
        }},
-      {"bind", "WHERE", "node (the GPU's NUMA node; the default) or none",
+      {"bind",
+       "WHERE",
+       "node (the GPU's NUMA node; the default) or none",
        [&](Text name) {
          sampling.bind = choose("binding", name, {"node", "none"}) == "node";
-       }},
+       },
+       {"node", "none"}},
       {"verbose", "", "give every raw sample", [&](Text) { sampling.keep_samples = true; }},
       {"label", "NAME=VALUE", "tag the run, as with driver=580; repeatable",
        [&](Text text) { add_label(options.labels, text); }},

@@ -1,4 +1,6 @@
 #include "cli/axis_help.hpp"
+#include "cli/completion.hpp"
+#include "cli/man_page.hpp"
 #include "cli/run_options.hpp"
 #include "support/shell.hpp"
 
@@ -22,6 +24,64 @@ TEST(Help, GivesEachAxisThatCanBeSetWithItsFlag) {
 using HelpOfAProgram = Shell;
 
 TEST_F(HelpOfAProgram, EndsWithItsAxes) { EXPECT_THAT(sh("ferry run --help").out, HasSubstr("--axis depth=")); }
+
+TEST_F(HelpOfAProgram, OpensWithTheJobs) {
+  EXPECT_THAT(sh("ferry --help").out,
+              ContainsRegex("Compare devices.*Check a machine.*Guard CI.*Speed up a program.*Usage.*doctor"));
+}
+
+TEST_F(HelpOfAProgram, IsAManPageWithEveryFlag) {
+  std::string const flags = " | grep -oE '^ +--[a-z-]+' | tr -d ' ' | sort -u";
+  for (std::string const program : {"ferry run", "ferry doctor", "ferry trace", "bm_copy_buffer"}) {
+    auto const page = sh(program + " --help=man | groff -man -Tascii -ww -P-cbou" + flags);
+    EXPECT_THAT(page.out, HasSubstr("--output\n"));
+    EXPECT_EQ(page.out, sh(program + " --help" + flags).out) << program;
+    EXPECT_EQ(page.err, "");
+  }
+}
+
+class Completion : public Shell {
+ protected:
+  /// What bash would offer after `script`, for words that it has split.
+  [[nodiscard]] std::string offers(std::string const& words, std::string const& script = "ferry --help=bash") const {
+    return sh(fmt::format(". <({}); COMP_WORDS=({}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))\n"
+                          "$(complete -p $COMP_WORDS | cut -d' ' -f5); printf '%s ' \"${{COMPREPLY[@]}}\"",
+                          script, words))
+        .out;
+  }
+};
+
+TEST_F(Completion, OffersCommandsFlagsAndValues) {
+  std::map<std::string, std::string> const expected{
+      {"ferry d", "devices doctor "},
+      {"ferry doctor --expect", "--expect-devices --expect-hosts "},
+      {"ferry doctor --fail-on ''", "fail warn "},
+      {"ferry run --backend = c", "cuda "},
+      {"ferry run --clock =", "host device "},
+      {"ferry run --memory pageable,pi", "pageable,pinned "},
+      {"ferry run --test-case upload : mis", "misaligned "},
+      {"ferry run --test-case = peer : copy,host :", "copy "},
+      {"ferry run --no-check --no-", "--no-check "},
+  };
+  for (auto const& [words, offered] : expected) EXPECT_EQ(offers(words), offered) << words;
+  EXPECT_EQ(offers("bm_copy_buffer --test-case up", "bm_copy_buffer --help=bash"), "upload:aligned upload:misaligned ");
+}
+
+TEST_F(Completion, LeavesFilesAndAProgramsOwnFlagsToBash) {
+  for (std::string const words : {"ferry report ''", "ferry run --output ''", "ferry trace -- ls --", "ferry x --"})
+    EXPECT_EQ(offers(words), " ") << words;
+}
+
+TEST_F(Completion, AndTheManPageKeepAUsersNamesText) {
+  std::string const name = "$(touch ran) 'x'";
+  Syntax const syntax{"mine", ".so /etc/passwd\n'br \\fB", {{"case", "NAME", "", {}, {name}}}};
+  folder.write("script", bash_completion(syntax));
+  EXPECT_EQ(offers("mine --case ''", "cat script"), name + ' ');
+  EXPECT_FALSE(exists(folder.path / "ran"));
+
+  folder.write("page", man_page(syntax));
+  EXPECT_THAT(sh("groff -man -Tascii -P-cbou page").out, HasSubstr(".so /etc/passwd 'br \\fB"));
+}
 
 }  // namespace
 }  // namespace ferry::test

@@ -26,9 +26,13 @@ Flags DoctorOptions::flags() {
                    [this](Text text) { expected.devices = parse_quantity("--expect-devices", text, 0, 4096); }},
                   {"expect-hosts", "N|FILE", "how many hosts should answer, or a host file that names them",
                    [this](Text text) { expect_hosts(text, expected); }},
-                  {"fail-on", "VERDICT", "fail (the default), or warn too", [this](Text name) {
+                  {"fail-on",
+                   "VERDICT",
+                   "fail (the default), or warn too",
+                   [this](Text name) {
                      expected.warnings_fail = choose("verdict", name, {"fail", "warn"}) == "warn";
-                   }}};
+                   },
+                   {"fail", "warn"}}};
   Flags const burning{{"duration", "TIME", "then a burn-in of this length, such as 10m",
                        [this](Text text) { burn_in = parse_duration("duration", text); }}};
   auto flags = own + watched(burning + device_flags(run) + sampling_flags(run), [this](Flag const& flag, Text) {

@@ -6,13 +6,19 @@
 int main(int argc, char** argv) {
   using namespace ferry;
   auto const run = [](Invocation const& call) { return run_command(call, suites::everything()); };
-  return dispatch(invocation_of("ferry", argc, argv),
-                  {{"devices", "every device of every backend, and why a backend has none", devices_command},
-                   {"run", "any cases; by default a survey of one device", run},
-                   {"report", "saved results as a table, a page or another format", report_command},
-                   {"compare", "two runs, devices or vendors", compare_command},
-                   {"history", "figures over time, and the run at which each changed", history_command},
-                   {"doctor", "is this normal, and if not, why", doctor_command},
-                   {"trace", "the slow copies in your own program, and what each costs", trace_command},
-                   {"boost", "runs your program with its slow copies rerouted", boost_command}});
+  Menu const menu{
+      .summary = "Measures CUDA and OpenCL devices, says whether the figures are normal, and speeds up copies.",
+      .jobs = {{"Compare devices", "ferry run --device all --output scorecard.html"},
+               {"Check a machine", "ferry doctor"},
+               {"Guard CI", "ferry run --test-case '*:aligned' --baseline DIR"},
+               {"Speed up a program", "ferry trace -- PROGRAM"}},
+      .commands = {{"devices", "list every device, and say why a backend has none", devices_command},
+                   {"run", "measure any cases; by default, survey one device", run},
+                   {"report", "write saved results as a table, a page or another format", report_command},
+                   {"compare", "hold two runs, devices or traces against each other", compare_command},
+                   {"history", "follow figures over time, and find the run at which each changed", history_command},
+                   {"doctor", "say whether each GPU is normal, and if not, why", doctor_command},
+                   {"trace", "find the slow copies in your own program, and what each costs", trace_command},
+                   {"boost", "run your program with its slow copies rerouted", boost_command}}};
+  return dispatch(invocation_of("ferry", argc, argv), menu);
 }

@@ -156,6 +156,11 @@ int main(int argc, char** argv) {
     invocation.arguments.erase(invocation.arguments.begin());
     return guarded(fleet::program, [&] { return doctor_command(invocation); });
   }
+  // The build asks for these, where MPI may be unable to start.
+  if (invocation.arguments == Arguments{asks_for_man_page} || invocation.arguments == Arguments{asks_for_completion}) {
+    fleet::Options unused;
+    return guarded(fleet::program, [&] { return fleet::parse(invocation.arguments, true, unused); });
+  }
   setenv("TERM", "dumb", 1);  // mpirun gives each rank a terminal, wherever its own output goes
   MPI_Init(&argc, &argv);
   auto const code = guarded(fleet::program, [&] { return fleet::run(invocation); });
