@@ -25,12 +25,14 @@ struct Forward<Name, Place, Result(Arguments...)> {
 }  // namespace
 
 // An indirect function is the one way to define a C name without spelling out its parameters.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
 #define FERRY_INDIRECT(name)                                                             \
   static constexpr char const* name##_name = #name;                                      \
   extern "C" __attribute__((visibility("hidden"))) decltype(name)* name##_resolver() {   \
     return Forward<&name##_name, offsetof(cl_icd_dispatch, name), decltype(name)>::call; \
   }                                                                                      \
   extern "C" decltype(name) name __attribute__((ifunc(#name "_resolver")));
+// NOLINTEND(bugprone-macro-parentheses)
 
 FERRY_INDIRECT(clBuildProgram)
 FERRY_INDIRECT(clCreateBuffer)

@@ -53,7 +53,7 @@ struct TracedDevice {
   std::string backend{};
   std::string name{};
 
-  auto operator<=>(TracedDevice const&) const = default;
+  auto operator<=>(TracedDevice const&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// The copies of one call site, direction, kind of memory and model of device.

@@ -66,5 +66,11 @@ TEST_F(CudaWatching, BoostSaysThatAStaticRuntimeIsOutOfReach) {
   EXPECT_THAT(run("ferry boost -- cuda_copies_static upload 1 8388608"), Exits(0, "link the runtime statically"));
 }
 
+using CudaBoostWithoutAGpu = Watching;
+
+TEST_F(CudaBoostWithoutAGpu, PassesOnTheCallsOfALibraryThatNamesNoVersion) {
+  EXPECT_THAT(boosted("cuda_contract plugin"), HasSubstr("it met none"));
+}
+
 }  // namespace
 }  // namespace ferry::test

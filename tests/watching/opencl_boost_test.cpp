@@ -10,11 +10,15 @@ using OpenclBoost = WatchingOpencl;
 TEST_P(OpenclBoost, CopiesToTheByte) {
   EXPECT_EQ(
       boosted("opencl_contract data"),
-      "ferry boost: took over 6 copies (94.0 MiB), and left 4 large pageable ones to the driver, being in doubt\n");
+      "ferry boost: took over 6 copies (94.0 MiB), and left 3 large pageable ones to the driver, being in doubt\n");
 }
 
 TEST_P(OpenclBoost, FollowsTheQueueAndTheWaitList) {
   EXPECT_THAT(boosted("opencl_contract order"), HasSubstr("took over 2 copies"));
+}
+
+TEST_P(OpenclBoost, LeavesCopiesBehindAUserEvent) {
+  EXPECT_THAT(boosted("opencl_contract gated"), HasSubstr("took over 0 copies, and left 3 large"));
 }
 
 TEST_P(OpenclBoost, GivesAnEventOfTheCopysKind) {
@@ -26,7 +30,7 @@ TEST_P(OpenclBoost, GivesTheDriversErrorsAndWritesNothing) {
 }
 
 TEST_P(OpenclBoost, LeavesWhatIsInDoubt) {
-  EXPECT_THAT(boosted("opencl_contract doubts"), HasSubstr("took over 0 copies, and left 3 large"));
+  EXPECT_THAT(boosted("opencl_contract doubts"), HasSubstr("took over 0 copies, and left 4 large"));
 }
 
 TEST_P(OpenclBoost, LetsNoOtherThreadSeeHalfACopy) {

@@ -11,12 +11,13 @@ using OpenclTrace = WatchingOpencl;
 TEST_P(OpenclTrace, CountsEveryKindOfCopyExactly) {
   auto const trace = traced("opencl_copies known");
   EXPECT_THAT(counts_in(trace),
-              UnorderedElementsAre("upload_pageable upload pageable 3 12582912",
-                                   "download_pageable download pageable 3 2199552",
-                                   "upload_pinned upload pinned 5 1310720", "copy_inside device device 1 1048576",
-                                   "create_filled upload pageable 1 3000", "map_both_ways download mapped 1 5000",
-                                   "map_both_ways upload mapped 1 7000", "upload_shapes upload pageable 1 128",
-                                   "upload_shapes upload pageable 1 2048", "upload_shared upload pageable 1 900"));
+              UnorderedElementsAre(
+                  "upload_pageable upload pageable 3 12582912", "download_pageable download pageable 3 2199552",
+                  "upload_pinned upload pinned 5 1310720", "copy_inside device device 1 1048576",
+                  "create_filled upload pageable 1 3000", "map_both_ways download mapped 1 5000",
+                  "map_both_ways upload mapped 1 7000", "upload_shapes upload pageable 1 128",
+                  "upload_shapes upload pageable 1 2048", "upload_shared upload pageable 1 900",
+                  "migrate upload managed 1 650", "migrate download managed 1 650", "migrate upload managed 1 4096"));
   EXPECT_THAT(trace.gaps(), IsEmpty());
 
   auto const download = std::ranges::find(trace.sites, 2199552, [](CopySite const& site) { return site.copies.bytes; });
@@ -60,7 +61,7 @@ TEST_P(OpenclTrace, HidesThatItProfiles) {
 }
 
 TEST_P(OpenclTrace, LeavesOpenclsPromisesAlone) {
-  for (std::string const scene : {"order", "events", "errors", "doubts", "contexts"}) {
+  for (std::string const scene : {"order", "gated", "events", "errors", "doubts", "contexts"}) {
     auto const outcome = run("ferry trace --no-prices opencl_contract " + scene);
     EXPECT_THAT(outcome, Exits(0)) << scene;
     EXPECT_EQ(outcome.out, run("opencl_contract " + scene).out) << scene;
@@ -86,7 +87,7 @@ TEST_F(TracedSites, AreFunctionsWithoutLinesAndAddressesWithoutSymbols) {
   EXPECT_THAT(traced("./named upload 1 64").sites.at(0).place.name(),
               MatchesRegex("scenes::.*\\+0x[0-9a-f]+ in named"));
   auto const bare = traced("./bare known");
-  EXPECT_THAT(bare.sites, SizeIs(10));
+  EXPECT_THAT(bare.sites, SizeIs(13));
   EXPECT_THAT(bare.sites.at(0).place.name(), MatchesRegex("bare\\+0x[0-9a-f]+"));
 }
 

@@ -9,7 +9,7 @@
 namespace ferry {
 namespace {
 
-std::vector<Report> runs_of(RunsOrTraces input) {
+std::vector<Report> runs_of(RunsOrTraces&& input) {
   std::vector<Report> runs;
   runs.reserve(input.runs.size());
   for (auto& [file, run] : input.runs) runs.push_back(std::move(run));

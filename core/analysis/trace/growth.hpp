@@ -16,7 +16,7 @@ struct SiteCounts {
   std::uint64_t bytes = 0;
   std::uint64_t pageable_bytes = 0;
 
-  auto operator<=>(SiteCounts const&) const = default;
+  auto operator<=>(SiteCounts const&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// The counts of two traces, A and B. Times are left out, as they are noisy.

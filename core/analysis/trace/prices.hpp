@@ -22,7 +22,7 @@ struct PriceQuery {
   std::uint64_t offset = 0;  ///< from an aligned address
   std::uint64_t size = 0;
 
-  auto operator<=>(PriceQuery const&) const = default;
+  auto operator<=>(PriceQuery const&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// Gives nothing for a copy that it can't measure.

@@ -99,6 +99,22 @@ def test_a_graphs_copies_that_pytorchs_profiler_takes_pass_no_budget(torch_scrip
     assert not trace["complete"] or counts_in(trace)[line["graph"], "upload", "pinned"] == (1, 4000)
 
 
+def test_a_program_that_shuts_cupti_down_passes_no_budget(torch_script):
+    write_script(
+        torch_script,
+        """
+        import ctypes, torch
+        torch.ones(8).cuda().cpu()
+        cupti = next(line.split()[-1] for line in open("/proc/self/maps") if "libcupti" in line)
+        ctypes.CDLL(cupti).cuptiActivityFlushAll(1)
+        ctypes.CDLL(cupti).cuptiFinalize()
+        torch.ones(8).cuda().cpu()
+        """,
+    )
+    trace = trace_of(torch_script)
+    assert not trace["complete"] or sum(site["calls"] for site in trace["sites"]) == 4
+
+
 def test_boost_changes_no_bit_of_pytorchs_results(torch_script):
     write_script(torch_script, TRAINING + "\n    job()")
     boosted = under(["boost"], torch_script)

@@ -1,6 +1,8 @@
 // Usage: cuda_contract SCENE
 // Checks what CUDA promises of large pageable copies, for `ferry boost`, and prints what the driver may choose.
 
+#include <dlfcn.h>
+#include <filesystem>
 #include <thread>
 
 #include "cuda_rig.hpp"
@@ -140,6 +142,14 @@ void reset(Numbers const& /*none*/) {
   there_and_back(2);
 }
 
+/// It needs no GPU: without one, it says the runtime's error.
+void plugin(Numbers const& /*none*/) {
+  auto const path = std::filesystem::canonical("/proc/self/exe").replace_filename("cuda_plugin.so");
+  void* const library = dlopen(path.c_str(), RTLD_NOW);
+  require(library != nullptr);
+  say("the plugin's copy", reinterpret_cast<int (*)()>(dlsym(library, "copy_a_byte"))());
+}
+
 }  // namespace
 }  // namespace scenes
 
@@ -152,5 +162,6 @@ int main(int argc, char** argv) {
                {"doubts", doubts},
                {"beside-capture", beside_capture},
                {"threads", threads},
-               {"reset", reset}});
+               {"reset", reset},
+               {"plugin", plugin}});
 }

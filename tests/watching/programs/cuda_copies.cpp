@@ -57,7 +57,11 @@ void make_no_copy(char* remote) {
 }
 
 void pin_again_and_again() {
-  for (int i = 0; i < 20; ++i) ok(cudaFreeHost(pinned(MiB)));
+  for (int i = 0; i < 20; ++i) {
+    void* memory = nullptr;
+    ok(cudaMallocHost(&memory, MiB));
+    ok(cudaFreeHost(memory));
+  }
 }
 
 void known(Numbers const& /*none*/) {

@@ -64,7 +64,30 @@ void data(Numbers const& /*none*/) {
   }
 }
 
+/// Behind enough work that a copy which didn't wait for it would be early.
 void order(Numbers const& /*none*/) {
+  Rig rig;
+  auto* const buffer = rig.buffer(large);
+  auto* const other = clCreateCommandQueueWithProperties(rig.context, rig.device, nullptr, nullptr);
+  for (auto* const queue : {rig.queue, other}) {
+    unsigned char const last = queue == other ? 90 : 100;
+    for (unsigned char value = 1; value <= last; ++value)
+      ok(clEnqueueFillBuffer(queue, buffer, &value, 1, 0, large, 0, nullptr, nullptr));
+    cl_event filled = nullptr;
+    ok(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &filled));
+    ok(clFlush(queue));
+
+    Bytes host(large);
+    ok(queue == other ? clEnqueueReadBuffer(rig.queue, buffer, CL_TRUE, 0, large, host.data(), 1, &filled, nullptr)
+                      : read(rig, buffer, host));
+    require(host == Bytes(large, last));
+    ok(clReleaseEvent(filled));
+  }
+  ok(clReleaseCommandQueue(other));
+}
+
+/// Copies behind a user event, which are left to the driver.
+void gated(Numbers const& /*none*/) {
   Rig rig;
   auto* const buffer = rig.buffer(large);
   Bytes host(large);
@@ -177,6 +200,7 @@ int main(int argc, char** argv) {
   return play(argc, argv,
               {{"data", data},
                {"order", order},
+               {"gated", gated},
                {"events", events},
                {"errors", errors},
                {"doubts", doubts},

@@ -77,6 +77,19 @@ void upload_shared(Rig& rig) {
   clSVMFree(rig.context, shared);
 }
 
+void migrate(Rig& rig) {
+  std::array const buffers{rig.buffer(600), rig.buffer(50)};
+  for (int const flags : {0, CL_MIGRATE_MEM_OBJECT_HOST, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED})
+    ok(clEnqueueMigrateMemObjects(rig.queue, 2, buffers.data(), static_cast<cl_mem_migration_flags>(flags), 0, nullptr,
+                                  nullptr));
+
+  void* const shared = clSVMAlloc(rig.context, CL_MEM_READ_WRITE, 4096, 0);
+  void const* start = shared;
+  ok(clEnqueueSVMMigrateMem(rig.queue, 1, &start, nullptr, 0, 0, nullptr, nullptr));
+  ok(clFinish(rig.queue));
+  clSVMFree(rig.context, shared);
+}
+
 void pin_again_and_again(Rig& rig) {
   for (int i = 0; i < 20; ++i) {
     auto* const buffer = clCreateBuffer(rig.context, CL_MEM_ALLOC_HOST_PTR, MiB, nullptr, nullptr);
@@ -95,6 +108,7 @@ void known(Numbers const& /*none*/) {
   map_both_ways(rig, buffer);
   upload_shapes(rig, buffer);
   upload_shared(rig);
+  migrate(rig);
   // A call that fails is no copy.
   require(clEnqueueCopyBuffer(rig.queue, buffer, rig.buffer(1), 0, 0, MiB, 0, nullptr, nullptr) == CL_INVALID_VALUE);
 }

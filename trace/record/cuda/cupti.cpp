@@ -49,6 +49,7 @@ Cupti::Cupti(std::string const& path)
       unsubscribe(FERRY_FROM_CUPTI(cuptiUnsubscribe)),
       callback_name(FERRY_FROM_CUPTI(cuptiGetCallbackName)),
       enable_callback(FERRY_FROM_CUPTI(cuptiEnableCallback)),
+      callback_state(FERRY_FROM_CUPTI(cuptiGetCallbackState)),
       timestamp(FERRY_FROM_CUPTI(cuptiGetTimestamp)),
       register_buffers(FERRY_FROM_CUPTI(cuptiActivityRegisterCallbacks)),
       enable_records(FERRY_FROM_CUPTI(cuptiActivityEnable)),

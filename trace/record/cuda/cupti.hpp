@@ -23,6 +23,7 @@ struct Cupti {
   decltype(cuptiUnsubscribe)* unsubscribe;
   decltype(cuptiGetCallbackName)* callback_name;
   decltype(cuptiEnableCallback)* enable_callback;
+  decltype(cuptiGetCallbackState)* callback_state;
   decltype(cuptiGetTimestamp)* timestamp;
   decltype(cuptiActivityRegisterCallbacks)* register_buffers;
   decltype(cuptiActivityEnable)* enable_records;

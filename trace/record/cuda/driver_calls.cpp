@@ -66,6 +66,13 @@ bool DriverCalls::enable(Cupti const& cupti, CUpti_SubscriberHandle subscriber) 
   return true;
 }
 
+bool DriverCalls::are_enabled(Cupti const& cupti, CUpti_SubscriberHandle subscriber) {
+  std::uint32_t enabled = 0;
+  auto const status =
+      cupti.callback_state(&enabled, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemcpy);
+  return status == CUPTI_SUCCESS && enabled != 0;
+}
+
 void DriverCalls::observe(CUpti_CallbackId function, CUpti_CallbackData const& call) {
   if (function >= functions_.size()) return;
   if (call.callbackSite == CUPTI_API_ENTER) return enter(functions_[function], call);

@@ -15,6 +15,8 @@ class DriverCalls {
 
   /// Asks CUPTI for the calls that matter. Returns whether it granted all.
   bool enable(Cupti const& cupti, CUpti_SubscriberHandle subscriber);
+  /// Whether it still grants them.
+  static bool are_enabled(Cupti const& cupti, CUpti_SubscriberHandle subscriber);
   /// Before and after each of those.
   void observe(CUpti_CallbackId function, CUpti_CallbackData const& call);
   /// Such a launch is awaited in the ledger, until `excuse_graphs` says that all records have been taken.

@@ -19,10 +19,12 @@ constexpr std::chrono::milliseconds flush_period{100};
 constexpr std::size_t buffer_bytes = 256 * KiB;
 
 struct CudaWatch {
-  CudaWatch(Ledger& ledger, Cupti const& loaded)
-      : cupti(loaded), open(ledger), calls(ledger, open), records(ledger, open, cupti) {}
+  CudaWatch(Ledger& shared, Cupti const& loaded)
+      : ledger(shared), cupti(loaded), open(ledger), calls(ledger, open), records(ledger, open, cupti) {}
 
+  Ledger& ledger;
   Cupti cupti;
+  CUpti_SubscriberHandle subscriber = nullptr;
   OpenCalls open;
   DriverCalls calls;
   Records records;
@@ -68,6 +70,8 @@ void flush_at_exit() {
   watch->exiting = true;
   bool const flushed = watch->cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) == CUPTI_SUCCESS;
   if (flushed && watch->calls.has_launched_graph() && watch->records.still_arrive()) watch->calls.excuse_graphs();
+  // A profiler inside the program may have shut CUPTI down as it ended, and Ferry's callbacks with it.
+  if (!DriverCalls::are_enabled(watch->cupti, watch->subscriber)) watch->ledger.report(Sighting::other_profiler);
 }
 
 void start_flushing() {
@@ -84,7 +88,7 @@ void start_flushing() {
 Sighting start_with(Ledger& ledger, Cupti const& cupti) {
   delete watch;
   watch = new CudaWatch(ledger, cupti);
-  CUpti_SubscriberHandle subscriber = nullptr;
+  auto& subscriber = watch->subscriber;
   auto const status = cupti.subscribe(&subscriber, on_call, nullptr);
   if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return Sighting::other_profiler;
   if (status != CUPTI_SUCCESS) return Sighting::cupti_failed;

@@ -105,6 +105,40 @@ void record_copies_of(cl_icd_dispatch& calls) {
   }(Describe);
 }
 
+/// Only the driver knows how much is there already, so all of it counts.
+CopyFacts migrated(std::uint64_t bytes, cl_mem_migration_flags flags) {
+  if ((flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0) return {};
+  bool const to_host = (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0;
+  return {to_host ? CopyDirection::download : CopyDirection::upload, CopyMemory::managed, bytes};
+}
+
+cl_int migrate_buffers(cl_command_queue queue, cl_uint count, cl_mem const* buffers, cl_mem_migration_flags flags,
+                       cl_uint waits, cl_event const* wait_list, cl_event* event) {
+  Command command(queue, CL_FALSE, event);
+  auto const status =
+      below().clEnqueueMigrateMemObjects(queue, count, buffers, flags, waits, wait_list, command.event());
+  if (status != CL_SUCCESS) return status;
+  std::uint64_t bytes = 0;
+  for (cl_uint i = 0; i < count; ++i) bytes += info_of<size_t>(below().clGetMemObjectInfo, buffers[i], CL_MEM_SIZE);
+  command.record(migrated(bytes, flags));
+  return status;
+}
+
+cl_int migrate_shared(cl_command_queue queue, cl_uint count, void const** starts, size_t const* sizes,
+                      cl_mem_migration_flags flags, cl_uint waits, cl_event const* wait_list, cl_event* event) {
+  Command command(queue, CL_FALSE, event);
+  auto const status =
+      below().clEnqueueSVMMigrateMem(queue, count, starts, sizes, flags, waits, wait_list, command.event());
+  if (status != CL_SUCCESS) return status;
+  std::uint64_t bytes = 0;
+  for (cl_uint i = 0; i < count; ++i) {
+    bool const whole = sizes == nullptr || sizes[i] == 0;
+    bytes += whole ? regions().find(starts[i], 1).value_or(Region{}).size : sizes[i];
+  }
+  command.record(migrated(bytes, flags));
+  return status;
+}
+
 }  // namespace
 
 std::uint64_t bytes_in_image(cl_mem image, size_t const* region) {
@@ -125,6 +159,8 @@ void stand_in_for_copies(cl_icd_dispatch& calls) {
   record_copies_of<&Calls::clEnqueueCopyImageToBuffer, image_to_buffer>(calls);
   record_copies_of<&Calls::clEnqueueCopyBufferToImage, buffer_to_image>(calls);
   record_copies_of<&Calls::clEnqueueSVMMemcpy, copy_shared>(calls);
+  calls.clEnqueueMigrateMemObjects = migrate_buffers;
+  calls.clEnqueueSVMMigrateMem = migrate_shared;
 }
 
 }  // namespace ferry::trace

@@ -18,6 +18,7 @@
 namespace ferry::trace {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define FERRY_FROM_DRIVER(function, name) decltype(function)* name = find<decltype(function)>(#function)
 
 /// Questions go to the driver, since a runtime would make a context current in order to answer.

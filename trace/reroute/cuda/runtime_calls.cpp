@@ -15,9 +15,12 @@ Function* in_runtime(char const* name, char const* version) {
   for (auto const& library : loaded_libraries("libcudart")) {
     if (void* const symbol = find_loaded(library, name, version)) return reinterpret_cast<Function*>(symbol);
   }
-  for (auto const& library : loaded_libraries()) {
-    if (library.find("libferry_boost") != std::string::npos) continue;
-    if (void* const symbol = find_loaded(library, name, version)) return reinterpret_cast<Function*>(symbol);
+  // A library that was linked without a runtime names no version, and arrives at the oldest one's call.
+  for (auto const* const wanted : {version, static_cast<char const*>(nullptr)}) {
+    for (auto const& library : loaded_libraries()) {
+      if (library.find("libferry_boost") != std::string::npos) continue;
+      if (void* const symbol = find_loaded(library, name, wanted)) return reinterpret_cast<Function*>(symbol);
+    }
   }
   return [](auto... /*arguments*/) { return cudaErrorSharedObjectSymbolNotFound; };
 }

@@ -39,6 +39,9 @@ struct BufferCopy {
 /// The driver's thread that runs one could wait for its turn at the queue, while the copy waits for that thread.
 std::atomic<bool> has_callbacks = false;
 
+/// While a copy waited for one of these, it would have no place in the queue, and later commands would pass it.
+std::atomic<int> open_user_events = 0;
+
 bool is_beyond_doubt(BufferCopy const& copy) {
   auto const properties =
       info_of<cl_command_queue_properties>(below().clGetCommandQueueInfo, copy.queue, CL_QUEUE_PROPERTIES);
@@ -47,7 +50,7 @@ bool is_beyond_doubt(BufferCopy const& copy) {
   auto const buffer_size = info_of<std::size_t>(below().clGetMemObjectInfo, copy.buffer, CL_MEM_SIZE);
   bool const fits = copy.size <= buffer_size && copy.offset <= buffer_size - copy.size;
   bool const has_list = copy.wait_list != nullptr;
-  return !has_callbacks && (properties & ~harmless) == 0 && fits && copy.host != nullptr &&
+  return !has_callbacks && open_user_events == 0 && (properties & ~harmless) == 0 && fits && copy.host != nullptr &&
          has_list == (copy.waits != 0);
 }
 
@@ -131,6 +134,23 @@ void follow_maps(cl_icd_dispatch& calls) {
   };
 }
 
+void follow_events(cl_icd_dispatch& calls) {
+  calls.clSetEventCallback = [](auto... arguments) {
+    has_callbacks = true;
+    return below().clSetEventCallback(arguments...);
+  };
+  calls.clCreateUserEvent = [](auto... arguments) {
+    auto* const event = below().clCreateUserEvent(arguments...);
+    if (event != nullptr) ++open_user_events;
+    return event;
+  };
+  calls.clSetUserEventStatus = [](auto... arguments) {
+    auto const status = below().clSetUserEventStatus(arguments...);
+    if (status == CL_SUCCESS) --open_user_events;
+    return status;
+  };
+}
+
 }  // namespace
 
 void stand_in(cl_icd_dispatch& calls) {
@@ -138,11 +158,8 @@ void stand_in(cl_icd_dispatch& calls) {
   follow_contexts(calls);
   follow_maps(calls);
   follow_shared_memory(calls);
+  follow_events(calls);
   take_turns(calls);
-  calls.clSetEventCallback = [](auto... arguments) {
-    has_callbacks = true;
-    return below().clSetEventCallback(arguments...);
-  };
   reroute_call<&cl_icd_dispatch::clEnqueueWriteBuffer>(calls, true);
   reroute_call<&cl_icd_dispatch::clEnqueueReadBuffer>(calls, false);
 }
