@@ -5,6 +5,7 @@
 #include "common/shared_memory.hpp"
 #include "record/cuda/open_calls.hpp"
 #include "record/python_site.hpp"
+#include "support/folder.hpp"
 #include "support/matchers.hpp"
 #include "tools/ferry/watching/ledger_reader.hpp"
 
@@ -81,6 +82,10 @@ TEST(PythonSite, IsTheInnermostLineThatTheUserWrote) {
   EXPECT_EQ(site_of({torch, server, "/v/bin/serve"}), server);
   EXPECT_EQ(site_of({torch, threading}), torch);
   EXPECT_EQ(site_of({torch, "<ipython-input-3-ab>", server}), "<ipython-input-3-ab>");
+
+  Folder const elsewhere;
+  elsewhere.write("torch/__init__.py", "");
+  EXPECT_EQ(site_of({elsewhere.path / "torch/nn/module.py", "/me/train.py"}), "/me/train.py");
 }
 
 }  // namespace

@@ -91,6 +91,14 @@ TEST_F(TracedSites, AreFunctionsWithoutLinesAndAddressesWithoutSymbols) {
   EXPECT_THAT(bare.sites.at(0).place.name(), MatchesRegex("bare\\+0x[0-9a-f]+"));
 }
 
+TEST_F(TracedSites, AreKeptApartWhenTheyTakeTurnsAtOneDepth) {
+  ASSERT_THAT(run("strip -o bare $(which opencl_copies)"), Exits(0));
+  for (std::size_t const count : {2U, 12U}) {
+    auto const sites = traced(fmt::format("./bare turns {}", count)).sites;
+    EXPECT_THAT(sites, AllOf(SizeIs(count), Each(Field(&CopySite::copies, Field(&Tally::calls, 10)))));
+  }
+}
+
 TEST_F(TracedSites, GetNoSymbolsOfFerrysOwnWhereTheProgramIsGone) {
   auto const trace = traced("sh -c 'cp $(which opencl_copies) brief; ./brief upload 1 64; rm brief'");
   EXPECT_THAT(trace.sites.at(0).place.stack, Each(Not(HasSubstr("ferry::"))));

@@ -36,7 +36,10 @@ class Watching : public Shell {
 
   /// Lets the commands see the GPUs, or skips the test.
   void use_gpu(std::string const& backend) {
-    setting = "unset CUDA_VISIBLE_DEVICES OCL_ICD_VENDORS\n";
+    // Only the CUDA Toolkit's loader reads OCL_ICD_FILENAMES.
+    setting =
+        "unset CUDA_VISIBLE_DEVICES; cp /etc/OpenCL/vendors/* $OCL_ICD_VENDORS; export SCENES_NEED_A_GPU=1\n"
+        "for driver in ${OCL_ICD_FILENAMES//:/ }; do echo $driver >$OCL_ICD_VENDORS/${driver##*/}.icd; done\n";
     for (auto const& each : backends()) {
       if (each.name != backend) continue;
       auto const is_gpu = [](auto const& device) { return device->info().kind == DeviceKind::gpu; };

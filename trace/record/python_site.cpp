@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unistd.h>
 
 namespace ferry::trace {
 namespace {
@@ -10,6 +11,14 @@ constexpr std::size_t most_python_frames = 6;
 
 /// From the one that says least about where a copy comes from.
 enum class Author { python, framework, package, user };
+
+/// A package may be anywhere, as a checkout or by `pip --target`. A user's folder that only has its name is none.
+bool is_in_package(std::string const& file, std::string_view folder) {
+  auto const start = file.rfind('/' + std::string(folder));
+  if (start == std::string::npos) return false;
+  auto const marker = file.substr(0, start + 1 + folder.size()) + "__init__.py";
+  return access(marker.c_str(), F_OK) == 0;
+}
 
 Author author_of(RawFrame const& frame) {
   constexpr auto frameworks =
@@ -36,7 +45,8 @@ Author author_of(RawFrame const& frame) {
   auto const folder_end = file.rfind('/');
   bool const is_launcher =
       folder_end != nowhere && file.substr(0, folder_end).ends_with("/bin") && !file.ends_with(".py");
-  return is_launcher ? Author::framework : Author::user;
+  auto const is_in = [&](std::string_view name) { return is_in_package(frame.file, name); };
+  return is_launcher || std::ranges::any_of(frameworks, is_in) ? Author::framework : Author::user;
 }
 
 }  // namespace

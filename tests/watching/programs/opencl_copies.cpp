@@ -97,6 +97,23 @@ void pin_again_and_again(Rig& rig) {
   }
 }
 
+/// More sites than Ferry remembers the stacks of, which all make their calls from one depth.
+template <std::size_t... Sizes>
+void upload_in_turns(Rig& rig, std::index_sequence<Sizes...> /*sizes*/, std::size_t sites) {
+  auto const host = pattern(KiB, 1);
+  auto* const buffer = rig.buffer(KiB);
+  std::array const calls{+[](cl_command_queue queue, cl_mem target, void const* source) {
+    ok(clEnqueueWriteBuffer(queue, target, CL_TRUE, 0, Sizes + 1, source, 0, nullptr, nullptr));
+  }...};
+  for (std::size_t i = 0; i < 10 * sites; ++i) calls.at(i % sites)(rig.queue, buffer, host.data());
+}
+
+/// SITES, at most 12
+void turns(Numbers const& numbers) {
+  Rig rig;
+  upload_in_turns(rig, std::make_index_sequence<12>(), numbers.at(0));
+}
+
 void known(Numbers const& /*none*/) {
   Rig rig;
   auto* const buffer = rig.buffer(MiB);
@@ -185,6 +202,7 @@ int main(int argc, char** argv) {
   using namespace scenes;
   return play(argc, argv,
               {{"known", known},
+               {"turns", turns},
                {"habits", habits},
                {"profiling", profiling},
                {"upload", upload},

@@ -22,6 +22,7 @@ inline cl_device_id best_device() {
     for (cl_uint i = 0; i < count; ++i) {
       if (clGetDeviceIDs(platforms.at(i), type, 1, &device, nullptr) == CL_SUCCESS) return device;
     }
+    require(std::getenv("SCENES_NEED_A_GPU") == nullptr);
   }
   return nullptr;
 }
