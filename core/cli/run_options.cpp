@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ferry/backends.hpp>
+
 #include "base/strings.hpp"
 #include "measure/plan/spelling.hpp"
 #include "measure/runner/runner.hpp"
@@ -20,15 +22,18 @@ void set_check(Sampling& sampling, Check check) {
   sampling.check = check;
 }
 
+std::vector<std::string> backend_choices() {
+  std::vector<std::string> choices{"auto", "all"};
+  for (auto const& backend : backends()) choices.push_back(backend.name);
+  return choices;
+}
+
 }  // namespace
 
 Flags device_flags(RunOptions& options) {
   return {
-      {"backend",
-       "NAME",
-       "auto, cuda, opencl, or all (the best device of each)",
-       [&](Text name) { options.devices.backend = lower(trim(name)); },
-       {"auto", "cuda", "opencl", "all"}},
+      {"backend", "NAME", "auto, cuda, opencl, or all (the best device of each)",
+       [&](Text name) { options.devices.backend = lower(trim(name)); }, backend_choices()},
       {"device",
        "WHICH",
        "an id (cuda:0), part of a name, an OpenCL platform (rusticl), best-gpu, best-cpu or all; by default the best",

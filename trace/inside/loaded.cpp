@@ -55,8 +55,8 @@ bool has_started_cuda() {
   return get_context != nullptr && get_context(&context) != not_initialised;
 }
 
-bool has_opencl_past_layer(unsigned loaders) {
-  if (loaders != 0 && loaded_libraries("libOpenCL").size() <= loaders) return false;
+bool has_opencl_past_layer() {
+  if (layered_loaders != 0 && loaded_libraries("libOpenCL").size() <= layered_loaders) return false;
   return std::ranges::any_of(libraries_loaded_later(), is_opencl_driver);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +22,10 @@ Function* find_in_cuda_driver(char const* name) {
 
 bool has_started_cuda();
 
-/// Whether an OpenCL driver is loaded, and calls may reach it other than through the `loaders` that took Ferry's layer.
-bool has_opencl_past_layer(unsigned loaders);
+/// How many of the process's OpenCL loaders have taken Ferry's layer.
+inline std::atomic<unsigned> layered_loaders = 0;
+
+/// Whether an OpenCL driver is loaded, and calls may reach it other than through those.
+bool has_opencl_past_layer();
 
 }  // namespace ferry::trace

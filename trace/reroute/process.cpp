@@ -3,21 +3,13 @@
 #include "common/shared_memory.hpp"
 #include "inside/loaded.hpp"
 
-#ifdef FERRY_WITH_OPENCL
-#include "inside/opencl/layer.hpp"
-#endif
-
 namespace ferry::trace {
 namespace {
-
-#ifndef FERRY_WITH_OPENCL
-unsigned layered_loaders() { return 0; }
-#endif
 
 [[gnu::destructor]] void report_unreached_drivers() {
   bool const cuda_unreached = !cuda_was_reached && has_started_cuda();
   if (cuda_unreached && counts() != nullptr) counts()->cuda_unreached = true;
-  if (has_opencl_past_layer(layered_loaders()) && counts() != nullptr) counts()->opencl_unreached = true;
+  if (has_opencl_past_layer() && counts() != nullptr) counts()->opencl_unreached = true;
 }
 
 }  // namespace

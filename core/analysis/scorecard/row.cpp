@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/markers.hpp"
 #include "base/quantity.hpp"
 #include "results/common_setting.hpp"
 
@@ -60,11 +61,6 @@ Preference preference_of(AspectRule const& rule) {
   };
 }
 
-/// CUDA's events cost too little to matter, and other tools time their commands in their own way.
-bool includes_markers(Result const& result, DeviceInfo const& device) {
-  return device.backend == "opencl" && result.clock == Clock::device && !result.by_commands && !result.imported;
-}
-
 bool may_lie_in_cache(Result const& result, ScoredDevice const& device) {
   auto const sizes = cache_sizes(device);
   auto largest = sizes.empty() ? 0 : sizes.back();
@@ -89,7 +85,7 @@ Score measured_score(AspectRule const& rule, ScoredDevice const& device, Result 
           .result = result,
           .value = value_as(rule.quantity, result),
           .level = is_about_a_cache(rule) ? level_holding(stated_size(result), device) : "",
-          .with_markers = includes_markers(result, device.info),
+          .with_markers = is_by_markers(result, device.info),
           .in_cache = rule.size == AspectRule::Size::past_caches && may_lie_in_cache(result, device)};
 }
 

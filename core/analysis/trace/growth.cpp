@@ -107,8 +107,6 @@ Growth growth_of(GrowthRow const& row, double threshold) {
   return exceeds(row.a, row.b, threshold) ? Growth::shrank : Growth::same;
 }
 
-bool is_growth(GrowthRow const& row) { return row.growth == Growth::grew || row.growth == Growth::appeared; }
-
 }  // namespace
 
 TraceComparison compare_traces(NamedTrace const& a, NamedTrace const& b, double threshold) {
@@ -123,14 +121,14 @@ TraceComparison compare_traces(NamedTrace const& a, NamedTrace const& b, double 
   for (auto& row : rows) row.growth = growth_of(row, threshold);
   std::ranges::stable_sort(rows, {}, [](GrowthRow const& row) {
     auto const added = static_cast<double>(row.b.bytes) - static_cast<double>(row.a.bytes);
-    return std::tuple(!is_growth(row), row.growth == Growth::same, -std::abs(added));
+    return std::tuple(!row.has_grown(), row.growth == Growth::same, -std::abs(added));
   });
 
   for (auto const* side : {&a, &b}) {
     for (auto const& gap : side->trace.gaps()) comparison.gaps.push_back(fmt::format("In {}, {}.", side->name, gap));
   }
   // What A missed would look like growth.
-  if (std::ranges::any_of(rows, is_growth) && a.trace.gaps().empty()) {
+  if (std::ranges::any_of(rows, &GrowthRow::has_grown) && a.trace.gaps().empty()) {
     comparison.verdict = Verdict::fail;
   } else if (comparison.gaps.empty()) {
     comparison.verdict = Verdict::pass;

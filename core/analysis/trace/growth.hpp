@@ -27,6 +27,8 @@ struct TraceComparison {
     SiteCounts a{};
     SiteCounts b{};
     Growth growth{};
+
+    [[nodiscard]] bool has_grown() const { return growth == Growth::grew || growth == Growth::appeared; }
   };
 
   std::string a_name{};

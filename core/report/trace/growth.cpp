@@ -15,8 +15,6 @@ namespace {
 
 using SiteRow = TraceComparison::Row;
 
-bool has_grown(SiteRow const& row) { return row.growth == Growth::grew || row.growth == Growth::appeared; }
-
 Json counts_entry(SiteCounts const& counts) {
   return {{"calls", counts.calls}, {"bytes", counts.bytes}, {"pageable_bytes", counts.pageable_bytes}};
 }
@@ -73,7 +71,7 @@ Document summarise_growth(TraceComparison const& comparison, Format format) {
   std::size_t changed = 0;
   for (auto const& row : comparison.rows) {
     if (row.growth == Growth::same || ++changed > most_rows) continue;
-    if (has_grown(row)) table.tones[table.rows.size()] = doc::Tone::bad;
+    if (row.has_grown()) table.tones[table.rows.size()] = doc::Tone::bad;
     table.rows.push_back({row.place.name(), std::string(name_of(row.direction)), std::string(name_of(row.growth)),
                           calls_cell(row.a.calls, row.b.calls), bytes_cell(row.a.bytes, row.b.bytes),
                           bytes_cell(row.a.pageable_bytes, row.b.pageable_bytes)});
@@ -98,7 +96,7 @@ Document summarise_growth(TraceComparison const& comparison, Format format) {
 std::string describe(TraceComparison const& comparison) {
   if (comparison.verdict == Verdict::pass) return "pass: no site grew";
   if (comparison.verdict != Verdict::fail) return "unknown: a trace is incomplete";
-  auto const grown = static_cast<std::uint64_t>(std::ranges::count_if(comparison.rows, has_grown));
+  auto const grown = static_cast<std::uint64_t>(std::ranges::count_if(comparison.rows, &SiteRow::has_grown));
   return fmt::format("fail: {} grew{} {}", counted(grown, "site"), grown == 1 ? "," : ", most of all",
                      comparison.rows.front().place.name());
 }

@@ -1,9 +1,10 @@
 #include "inside/opencl/layer.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 #include <mutex>
+
+#include "inside/loaded.hpp"
 
 namespace ferry::trace {
 namespace {
@@ -12,13 +13,10 @@ constexpr cl_uint known_calls = sizeof(cl_icd_dispatch) / sizeof(void*);
 
 cl_icd_dispatch calls_below{};
 cl_icd_dispatch own_calls{};
-std::atomic<unsigned> loader_count = 0;
 
 }  // namespace
 
 cl_icd_dispatch const& below() { return calls_below; }
-
-unsigned layered_loaders() { return loader_count; }
 
 bool is_host_buffer(cl_mem buffer) {
   auto const flags = info_of<cl_mem_flags>(below().clGetMemObjectInfo, buffer, CL_MEM_FLAGS);
@@ -50,7 +48,7 @@ cl_int clInitLayer(cl_uint num_entries, cl_icd_dispatch const* target_dispatch, 
     std::memcpy(&calls_below, target_dispatch, entries * sizeof(void*));
     stand_in(own_calls);
   });
-  ++loader_count;
+  ++layered_loaders;
   // The loader fills the entries that are null.
   *layer_dispatch_ret = &own_calls;
   *num_entries_ret = entries;

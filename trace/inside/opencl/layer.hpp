@@ -11,9 +11,6 @@ namespace ferry::trace {
 /// The calls behind this layer.
 cl_icd_dispatch const& below();
 
-/// How many of the process's loaders have taken this layer.
-unsigned layered_loaders();
-
 /// Each library defines this, and sets the calls that it stands in for. It is called once.
 void stand_in(cl_icd_dispatch& calls);
 
