@@ -2,6 +2,8 @@
 
 #include <ferry/suites.hpp>
 
+#include "base/strings.hpp"
+#include "results/names.hpp"
 #include "support/matchers.hpp"
 #include "support/reports.hpp"
 
@@ -11,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> pages() {
-  std::vector<fs::path> found{FERRY_SOURCE_DIR "/README.md"};
+  std::vector<fs::path> found{FERRY_SOURCE_DIR "/README.md", FERRY_SOURCE_DIR "/CONTRIBUTING.md"};
   for (auto const& entry : fs::directory_iterator(FERRY_SOURCE_DIR "/docs")) {
     if (entry.path().extension() == ".md") found.push_back(entry.path());
   }
@@ -45,6 +47,29 @@ TEST(Docs, TheirLinksLeadToFiles) {
     for (auto const& link : matches(page, R"(\]\(([^):#]+)[)#])"))
       EXPECT_TRUE(exists(page.parent_path() / link)) << link;
   }
+}
+
+TEST(Docs, TheirLinksLeadToHeadings) {
+  auto const anchors_in = [](fs::path const& page) {
+    auto anchors = matches(page, "\n#+ (.*)");
+    for (auto& anchor : anchors) {
+      anchor = std::regex_replace(lower(anchor), std::regex("[^a-z0-9 -]"), "");
+      std::ranges::replace(anchor, ' ', '-');
+    }
+    return anchors;
+  };
+  for (auto const& page : pages()) {
+    for (auto const& link : matches(page, R"(\]\(([^):]*#[^)]+)\))")) {
+      auto const parts = split(link, '#');
+      EXPECT_THAT(anchors_in(parts[0].empty() ? page : page.parent_path() / parts[0]), Contains(parts[1])) << page;
+    }
+  }
+}
+
+TEST(Docs, DescribeEveryFinding) {
+  std::string text;
+  for (auto const& page : pages()) text += read_file(page);
+  for (auto const code : names<FindingCode>) EXPECT_NE(text.find(fmt::format("`{}`", code)), std::string::npos) << code;
 }
 
 TEST(Docs, DescribeEveryCase) {
