@@ -87,7 +87,7 @@ std::optional<std::string> OpenclDevice::probe(Feature feature) {
   if (feature == Feature::fp64 && !device_.supports_extension("cl_khr_fp64")) {
     return "this OpenCL runtime has no fp64 (cl_khr_fp64)";
   }
-  if (feature == Feature::gate && quirks_.flush_runs_the_queue) {
+  if (feature == Feature::gate && (quirks_.flush_runs_the_queue || quirks_.opening_a_gate_hangs)) {
     return "this runtime hangs on a queue that waits for a user event";
   }
   if (feature == Feature::host_kernels &&

@@ -39,7 +39,7 @@ void add_devices(compute::platform const& platform, Discovery& found) {
   }
   std::vector<compute::device> usable;
   for (auto const& device : devices) {
-    if (device.check_version(1, 2) || Quirks(name).has_calls_of_1_2) {
+    if (device.check_version(1, 2) || Quirks(name, device.name()).has_calls_of_1_2) {
       usable.push_back(device);
     } else {
       found.problems.push_back(fmt::format("'{}' is older than OpenCL 1.2; update its driver", device.name()));
@@ -48,7 +48,7 @@ void add_devices(compute::platform const& platform, Discovery& found) {
   auto facts = describe_devices(usable);
   for (std::size_t i = 0; i < usable.size(); ++i) {
     facts[i].id = id_of(found.devices.size());
-    found.devices.push_back(std::make_shared<OpenclDevice>(usable[i], facts[i], Quirks(name)));
+    found.devices.push_back(std::make_shared<OpenclDevice>(usable[i], facts[i], Quirks(name, usable[i].name())));
   }
 }
 
@@ -89,7 +89,8 @@ std::shared_ptr<Device> device(compute::command_queue const& queue) {
     auto facts = same != listed.end() ? (*same)->info() : describe_devices({handle}).front();
     // A sub-device is in no list, and takes the next number.
     if (same == listed.end()) facts.id = id_of(listed.size());
-    return std::make_shared<OpenclDevice>(handle, facts, Quirks(handle.platform().name()), queue.get_context());
+    return std::make_shared<OpenclDevice>(handle, facts, Quirks(handle.platform().name(), handle.name()),
+                                          queue.get_context());
   });
 }
 

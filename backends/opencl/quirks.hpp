@@ -7,10 +7,11 @@ namespace ferry::opencl {
 
 /// Where a runtime departs from what it states.
 struct Quirks {
-  explicit Quirks(std::string_view platform)
+  Quirks(std::string_view platform, std::string_view device)
       : has_calls_of_1_2(platform == "Clover"),
         async_copy_aborts(platform == "Clover"),
         flush_runs_the_queue(platform == "Oclgrind"),
+        opening_a_gate_hangs(platform == "Portable Computing Language" && device.starts_with("basic")),
         finish_ignores_flushed_work(platform == "rusticl"),
         aborts_without_memory(platform == "Portable Computing Language"),
         queues_share_buffers(platform == "NVIDIA CUDA") {}
@@ -21,6 +22,8 @@ struct Quirks {
   bool async_copy_aborts;
   /// Oclgrind's clFlush waits for the queue, so behind a gate it never returns.
   bool flush_runs_the_queue;
+  /// PoCL 3.1's basic device, which has no threads, deadlocks in the call that ends a user event.
+  bool opening_a_gate_hangs;
   /// In Mesa 22, rusticl's clFinish waits only for work that it flushes itself.
   bool finish_ignores_flushed_work;
   /// PoCL fails an assertion where the host refuses it a buffer, as under `ulimit -v`.

@@ -101,6 +101,10 @@ TEST(SignOff, OneMachineUnderTwoNamesCountsOnce) {
     for (auto& device : report.devices) device.uuid = "of " + device.id;
   }
   EXPECT_EQ(judged(reports, {.hosts = 2}), "fail: fail host-missing ");
+
+  reports[1].context.host = "n2";
+  EXPECT_EQ(bad_hosts(reports, {.host_names = {"n1", "n2"}}), "n1\nn2\n");
+  EXPECT_EQ(judged(reports, {.host_names = {"n1"}}), "pass");
 }
 
 TEST(SignOff, ANodeWithoutItsPeersBurnInIsNamed) {

@@ -122,5 +122,12 @@ TEST_F(DoctorOnPocl, ExpectedHostsComeFromANumberOrAFile) {
   EXPECT_EQ(sh("mkdir none; ferry doctor none --expect-hosts hosts --format bad-hosts").out, "n1\nn2\nn3\n");
 }
 
+using PoclsBasicDevice = Shell;
+
+TEST_F(PoclsBasicDevice, IsTimedWithoutAGate) {
+  EXPECT_THAT(sh("POCL_DEVICES=basic ferry run --test-case device:copy --size 1MiB --iterations 4 --timeout 20"),
+              Exits(0));
+}
+
 }  // namespace
 }  // namespace ferry::test

@@ -158,16 +158,31 @@ void check_names(NamedMachines const& machines, std::set<Machine const*> const& 
   }
 }
 
-/// One machine may have answered under two names, which its GPUs give away.
-std::size_t count_distinct(std::set<Machine const*> const& machines) {
-  std::set<std::set<std::string_view>> seen;
-  return static_cast<std::size_t>(std::ranges::count_if(machines, [&](Machine const* machine) {
+/// One machine may have answered under two names, which its GPUs give away. Each group is one machine's answers.
+std::vector<std::vector<Machine const*>> group_by_gpus(std::set<Machine const*> const& machines) {
+  std::vector<std::vector<Machine const*>> groups;
+  std::map<std::set<std::string_view>, std::size_t> places;
+  for (auto const* machine : machines) {
     std::set<std::string_view> uuids;
     for (auto const& device : machine->devices) {
       if (device.counts && !device.uuid.empty()) uuids.insert(device.uuid);
     }
-    return uuids.empty() || seen.insert(uuids).second;
-  }));
+    auto const place = uuids.empty() ? groups.size() : places.try_emplace(uuids, groups.size()).first->second;
+    if (place == groups.size()) groups.emplace_back();
+    groups[place].push_back(machine);
+  }
+  return groups;
+}
+
+/// Which of the expected hosts really answered can't be told, so none of them counts.
+void check_one_name(std::vector<Machine const*> answers, RollCall& roll) {
+  std::erase_if(answers, [&](Machine const* machine) { return !roll.addresses.contains(machine); });
+  if (answers.size() < 2) return;
+  for (auto const* machine : answers) {
+    auto& finding = roll.findings.emplace_back(
+        missing(machine->host, fmt::format("The results of {} hosts list the very same GPUs.", answers.size())));
+    finding.advice = "See that each node runs the doctor itself, and under its own name (FERRY_HOST).";
+  }
 }
 
 std::string newest_date(NamedMachines const& machines) {
@@ -192,7 +207,9 @@ RollCall call_roll(NamedMachines const& machines, Expectations const& expected) 
     roll.notes.push_back(fmt::format("The newest result is from {}.", newest));
   }
   if (!expected.host_names.empty()) check_names(machines, present, expected.host_names, roll);
-  if (auto const answered = count_distinct(present); answered < expected.hosts.value_or(0)) {
+  auto const distinct = group_by_gpus(present);
+  for (auto const& answers : distinct) check_one_name(answers, roll);
+  if (auto const answered = distinct.size(); answered < expected.hosts.value_or(0)) {
     auto& finding = roll.findings.emplace_back(
         missing("", fmt::format("Only {} of the {} expected hosts answered.", answered, expected.hosts.value_or(0))));
     finding.advice = "Give --expect-hosts a host file, and it names the others.";
