@@ -6,7 +6,7 @@
 
 #include "base/quantity.hpp"
 #include "patterns.hpp"
-#include "results/case_table.hpp"
+#include "results/query.hpp"
 #include "shapes.hpp"
 
 namespace ferry::suites {
@@ -19,7 +19,7 @@ void measure_chase(Trial& trial, MemoryKind kind, std::size_t owner) {
   if (nodes == 0) throw Unsupported(fmt::format("a chase needs a size of at least {} bytes", stride));
   if (kind != MemoryKind::device) device.require(Feature::host_kernels);
   if (device.info().kind != DeviceKind::cpu && nodes * stride <= device.info().cache_bytes.value_or(0)) {
-    trial.warn(fmt::format("{} the device's {} cache", fits_cache, format_rough_size(*device.info().cache_bytes)));
+    trial.warn(cache_warning(*device.info().cache_bytes));
   }
 
   auto const ring = trial.scratch(kind, nodes * stride, 0, owner);

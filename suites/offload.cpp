@@ -9,7 +9,6 @@
 #include <ferry/roofline.hpp>
 #include <ferry/suites.hpp>
 
-#include "device/selectors.hpp"
 #include "results/describe.hpp"
 #include "results/query.hpp"
 #include "survey.hpp"
@@ -24,21 +23,14 @@ Nanoseconds kernel_time(Roofline const& roofline, Job const& job) {
 
 BreakEven chosen_pair(Report const& report, std::string const& selector) {
   auto const pairs = break_evens(report);
-  std::vector<DeviceInfo> devices;
-  for (auto const& pair : pairs) {
-    auto const* const listed = find_device(report, pair.device);
-    devices.push_back(listed != nullptr ? *listed : DeviceInfo{.id = pair.device});
-  }
-  auto const chosen = match_devices(list_of(devices), {selector.empty() ? "all" : selector}).selected;
-  if (chosen.empty()) {
+  std::vector<std::string> ids(pairs.size());
+  std::ranges::transform(pairs, ids.begin(), &BreakEven::device);
+  auto const chosen = choose_one_device(report, ids, selector);
+  if (!chosen) {
     throw UsageError(fmt::format("an offload model needs a survey of {} and of its host's CPU device",
                                  selector.empty() ? "a GPU" : selector));
   }
-  if (chosen.size() > 1) {
-    throw UsageError(
-        fmt::format("the results are of several devices; name one, such as {} or {}", chosen[0]->id, chosen[1]->id));
-  }
-  return *std::ranges::find(pairs, chosen[0]->id, &BreakEven::device);
+  return *std::ranges::find(pairs, *chosen, &BreakEven::device);
 }
 
 }  // namespace

@@ -24,14 +24,6 @@ std::optional<std::uint64_t> number_at(fs::path const& file, int index = 0) {
   return in ? parse_digits(word) : std::nullopt;
 }
 
-std::optional<std::uint64_t> number_after(fs::path const& file, std::string_view key) {
-  std::ifstream in(file);
-  for (std::string word; in >> word;) {
-    if (word == key && in >> word) return parse_digits(word);
-  }
-  return std::nullopt;
-}
-
 /// The process's cgroup and its ancestors, in both versions. In a container only the top ones may exist.
 std::vector<fs::path> cgroup_folders(fs::path const& root, std::string const& controller) {
   std::vector<fs::path> folders;
@@ -63,6 +55,14 @@ std::optional<std::uint64_t> room_in(fs::path const& cgroup) {
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> number_after(fs::path const& file, std::string_view key) {
+  std::ifstream in(file);
+  for (std::string word; in >> word;) {
+    if (word == key && in >> word) return parse_digits(word);
+  }
+  return std::nullopt;
+}
 
 std::optional<MemoryRoom> memory_room(fs::path const& root) {
   std::optional<MemoryRoom> room;

@@ -19,6 +19,9 @@ std::string printable(std::string_view text);
 /// In code points of UTF-8.
 std::size_t display_width(std::string_view text);
 
+/// A path as messages name it: "-" is standard input.
+inline std::string input_name(std::string const& path) { return path == "-" ? "standard input" : path; }
+
 /// "1 device", "2 devices".
 std::string counted(std::uint64_t count, std::string const& one, std::string const& many = {});
 

@@ -6,7 +6,6 @@
 #include <ferry/run.hpp>
 
 #include "base/quantity.hpp"
-#include "device/selectors.hpp"
 #include "measure/runner/contents.hpp"
 #include "measure/runner/payload.hpp"
 #include "results/names.hpp"
@@ -70,18 +69,11 @@ bool is_plain_copy(Result const& result) {
 
 /// Throws UsageError if the selector leaves several.
 Results of_one_device(Results const& results, Report const& report, std::string const& selector) {
-  std::vector<DeviceInfo> devices;
-  for (auto const& own : group_by(results, [](Result const& result) { return result.device; })) {
-    auto const* const listed = find_device(report, own[0]->device);
-    devices.push_back(listed != nullptr ? *listed : DeviceInfo{.id = own[0]->device});
-  }
-  auto const chosen = match_devices(list_of(devices), {selector.empty() ? "all" : selector}).selected;
-  if (chosen.empty()) return {};
-  if (chosen.size() > 1) {
-    throw UsageError(
-        fmt::format("the results are of several devices; name one, such as {} or {}", chosen[0]->id, chosen[1]->id));
-  }
-  return filter(results, [&](Result const& result) { return result.device == chosen[0]->id; });
+  std::vector<std::string> ids;
+  for (auto const& own : group_by(results, [](Result const& result) { return result.device; }))
+    ids.push_back(own[0]->device);
+  auto const chosen = choose_one_device(report, ids, selector);
+  return filter(results, [&](Result const& result) { return result.device == chosen; });
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ bool is_pure_throughput(Result const& result) {
          kind == CaseKind::arithmetic || kind == CaseKind::mixed;
 }
 
-/// Results leave out the defaults of some axes.
+/// A result that lacks one of these axes counts as being at its default.
 std::optional<std::uint64_t> position_on(std::string const& axis, Result const& result) {
   if (auto const* value = std::get_if<std::uint64_t>(find_axis(result.axes, axis))) return *value;
   if (axis == "depth" || axis == "stride") return 1;

@@ -10,6 +10,7 @@
 #include "report/comparison_chart.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
+#include "report/wording.hpp"
 #include "results/device_index.hpp"
 #include "results/query.hpp"
 
@@ -91,9 +92,9 @@ doc::Paragraph introduce(char letter, Side const& side) {
   for (auto const& run : side.runs) hosts.insert(run.context.host);
   auto const host = hosts.size() > 1 ? counted(hosts.size(), "host") : context.host;
   auto const labels = describe_labels(context);
-  return {fmt::format("{} is {}: {}{}{}{}", letter, side.name == "-" ? "standard input" : side.name,
-                      counted(side.runs.size(), "run"), host.empty() ? "" : " on " + host,
-                      context.date.empty() ? "" : ", " + context.date, labels.empty() ? "" : "; " + labels)};
+  return {fmt::format("{} is {}: {}{}{}{}", letter, input_name(side.name), counted(side.runs.size(), "run"),
+                      host.empty() ? "" : " on " + host, context.date.empty() ? "" : ", " + context.date,
+                      labels.empty() ? "" : "; " + labels)};
 }
 
 /// "1 slower, 3 same, at a threshold of 5%".
@@ -120,10 +121,7 @@ std::string name_in(DeviceIndex const& devices, std::string const& id) {
 
 std::string setting_of(Row const& row) {
   auto const& subject = row.subject();
-  auto text = describe_axes(subject.axes);
-  if (!subject.peer.empty()) text += ", to " + subject.peer;
-  if (!row.lane.empty()) text += ", lane " + row.lane;
-  if (row.on_host_clock) text += ", host clock";
+  auto text = describe_setting(subject.axes, subject.peer, row.lane, row.on_host_clock ? "host clock" : "");
   if (row.a != nullptr && row.b != nullptr && row.a->imported != row.b->imported && row.estimate.ratio) {
     auto const& import = row.a->imported ? *row.a : *row.b;
     if (import.bytes && import.bytes != subject.bytes) text += " (import: " + format_size(*import.bytes) + ")";

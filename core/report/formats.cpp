@@ -63,12 +63,11 @@ std::string render(Report const& report, Style const& style, std::vector<Finding
       return render_gbench(report);
     case Format::prometheus:
       return render_prometheus(report);
-    case Format::bad_hosts:
-      refuse_format("a run", style.format);
     case Format::html:
       return render(titled(title_of(report, analysis), page_of(report, analysis, list_findings(findings), style.unit)),
                     style);
     default:
+      if (!is_for_people(style.format)) refuse_format("a run", style.format);
       return render(summary_of(report, analysis, style.unit), style);
   }
 }
@@ -112,6 +111,7 @@ std::string render(Diagnosis const& diagnosis, Style const& style, Report const*
     case Format::prometheus:
       return render_prometheus(diagnosis) + (run != nullptr ? render_prometheus(*run) : "");
     default:
+      if (!is_for_people(style.format)) refuse_format("a diagnosis", style.format);
       auto const document = titled(title_of(diagnosis), summarise(diagnosis, style, run));
       return render(style.format == Format::html && run != nullptr ? page_of(*run, {}, document, style.unit) : document,
                     style);

@@ -27,12 +27,8 @@ std::string device_label(Timeline const& timeline) {
 }
 
 std::string setting_of(Timeline const& timeline) {
-  auto text = describe_axes(timeline.axes);
-  auto const append = [&](std::string const& part) { text += text.empty() ? part : ", " + part; };
-  if (!timeline.peer.empty()) append("to " + timeline.peer);
-  if (!timeline.lane.empty()) append("lane " + timeline.lane);
-  if (timeline.clock == Clock::device) append("device clock");
-  return text;
+  return describe_setting(timeline.axes, timeline.peer, timeline.lane,
+                          timeline.clock == Clock::device ? "device clock" : "");
 }
 
 std::string format_value(Timeline const& timeline, double value, RateUnit unit) {
@@ -42,17 +38,10 @@ std::string format_value(Timeline const& timeline, double value, RateUnit unit) 
 }
 
 std::string render(History const& history, Style const& style) {
-  switch (style.format) {
-    case Format::json:
-      return render_json(history);
-    case Format::csv:
-      return render_csv(history);
-    case Format::gbench:
-    case Format::prometheus:
-      throw UsageError(fmt::format("a history can't be written as {}", name_of(style.format)));
-    default:
-      break;
-  }
+  if (style.format == Format::json) return render_json(history);
+  if (style.format == Format::csv) return render_csv(history);
+  if (!is_for_people(style.format))
+    throw UsageError(fmt::format("a history can't be written as {}", name_of(style.format)));
   auto changes = list_changes(history, style.unit);
   if (style.format == Format::html) return render(changes += draw_timelines(history, style.unit), style);
   auto figures = list_timelines(history, style.unit);

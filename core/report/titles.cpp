@@ -28,8 +28,7 @@ std::string cases_among(std::vector<Result> const& results) {
 }
 
 std::string name_of_side(Side const& side, std::string const& letter) {
-  if (side.name == "-") return "standard input";
-  return side.name.empty() ? letter : side.name;
+  return side.name.empty() ? letter : input_name(side.name);
 }
 
 }  // namespace

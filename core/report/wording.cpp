@@ -6,6 +6,7 @@
 
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
+#include "results/describe.hpp"
 #include "results/link.hpp"
 #include "results/query.hpp"
 
@@ -105,6 +106,12 @@ std::string describe_place(DeviceInfo const& device) {
 doc::Tone tone_of(Verdict verdict) {
   if (verdict == Verdict::pass) return doc::Tone::good;
   return verdict == Verdict::fail ? doc::Tone::bad : doc::Tone::warning;
+}
+
+std::string describe_setting(Axes const& axes, std::string const& peer, std::string const& lane,
+                             std::string const& clock) {
+  return join_given({describe_axes(axes), peer.empty() ? "" : "to " + peer, lane.empty() ? "" : "lane " + lane, clock},
+                    ", ");
 }
 
 }  // namespace ferry

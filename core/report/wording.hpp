@@ -35,4 +35,8 @@ std::string join_with_and(std::vector<std::string> parts);
 /// What is known of its link, its NUMA node and what disturbs it. It may be empty.
 std::string describe_place(DeviceInfo const& device);
 doc::Tone tone_of(Verdict verdict);
+/// "4 KiB, pinned, to cuda:1, lane upload, host clock". What is empty is left out.
+std::string describe_setting(Axes const& axes, std::string const& peer, std::string const& lane,
+                             std::string const& clock);
+
 }  // namespace ferry

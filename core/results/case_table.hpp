@@ -8,9 +8,6 @@
 
 namespace ferry {
 
-/// How a warning starts that a figure may be a cache's.
-inline constexpr std::string_view fits_cache = "the working set fits";
-
 /// What a case's figures mean.
 enum class CaseKind {
   other,  ///< a user's own case, or one of a later release

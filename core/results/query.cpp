@@ -3,9 +3,20 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include <ferry/error.hpp>
+
+#include "base/quantity.hpp"
+#include "device/selectors.hpp"
 #include "results/statistics.hpp"
 
 namespace ferry {
+namespace {
+
+constexpr std::string_view fits_cache = "the working set fits";
+
+}  // namespace
 
 Results results_with(Results results, Status status) {
   return filter(std::move(results), [&](Result const& result) { return result.status == status; });
@@ -72,6 +83,36 @@ std::optional<Result> on_host_clock(Result const& result) {
 DeviceInfo const* find_device(Report const& report, std::string_view id) {
   auto const found = std::ranges::find(report.devices, id, &DeviceInfo::id);
   return found == report.devices.end() ? nullptr : &*found;
+}
+
+Axes unusual_axes(Axes axes, Axes const& defaults) {
+  std::erase_if(axes, [&](auto const& axis) { return std::ranges::count(defaults, axis) != 0; });
+  std::ranges::sort(axes);
+  return axes;
+}
+
+std::optional<std::string> choose_one_device(Report const& report, std::vector<std::string> const& ids,
+                                             std::string const& selector) {
+  std::vector<DeviceInfo> devices;
+  for (auto const& id : ids) {
+    auto const* const listed = find_device(report, id);
+    devices.push_back(listed != nullptr ? *listed : DeviceInfo{.id = id});
+  }
+  auto const chosen = match_devices(list_of(devices), {selector.empty() ? "all" : selector}).selected;
+  if (chosen.empty()) return std::nullopt;
+  if (chosen.size() > 1) {
+    throw UsageError(
+        fmt::format("the results are of several devices; name one, such as {} or {}", chosen[0]->id, chosen[1]->id));
+  }
+  return chosen[0]->id;
+}
+
+std::string cache_warning(std::uint64_t cache_bytes) {
+  return fmt::format("{} the device's {} cache", fits_cache, format_rough_size(cache_bytes));
+}
+
+void drop_cache_warning(Result& result) {
+  std::erase_if(result.warnings, [](std::string const& warning) { return warning.starts_with(fits_cache); });
 }
 
 }  // namespace ferry

@@ -35,6 +35,8 @@ Results results_with(Report const& report, Status status);
 
 /// A copy without the named axis.
 Axes without(Axes axes, std::string_view name);
+/// In order, and without those that are at their default.
+Axes unusual_axes(Axes axes, Axes const& defaults);
 /// `fallback` where the axis is absent or of the other type.
 template <typename Value>
 Value axis_or(Result const& result, std::string_view name, Value fallback) {
@@ -72,5 +74,12 @@ inline bool ended_well(Report const& run) { return run.complete && !run.context.
 
 /// Null if the report doesn't list it.
 DeviceInfo const* find_device(Report const& report, std::string_view id);
+/// The one of `ids` that the selector names, or the only one if it is empty. Throws UsageError if that leaves several.
+std::optional<std::string> choose_one_device(Report const& report, std::vector<std::string> const& ids,
+                                             std::string const& selector);
+
+/// A result's warning that its figure may be a cache's.
+std::string cache_warning(std::uint64_t cache_bytes);
+void drop_cache_warning(Result& result);
 
 }  // namespace ferry

@@ -137,7 +137,8 @@ std::vector<std::pair<nb::bytes, Report>> read_runs(nb::bytes const& where, bool
 Renderer show_runs(std::vector<Run> runs) {
   return {[report = merge(std::move(runs))](Style const& style) {
     if (!is_for_people(style.format)) return render(report, style);
-    return render(report, style, findings_in(report), analyse(report));
+    auto const findings = style.format == Format::html ? findings_in(report) : std::vector<Finding>{};
+    return render(report, style, findings, analyse(report));
   }};
 }
 

@@ -51,6 +51,11 @@ TEST(Table, Fits100ColumnsWhateverTheNames) {
   }
 }
 
+TEST(Writers, RefuseAFormatThatHasNoPlaceForTheSubject) {
+  EXPECT_THAT([] { render(Report{}, {Format::bad_hosts}); }, Refuses("a run can't be written as bad-hosts"));
+  EXPECT_THAT([] { render(History{}, {Format::bad_hosts}); }, Refuses("a history can't be written as bad-hosts"));
+}
+
 TEST(Writers, NamesAndReasonsStayText) {
   auto const report = report_of({troubled(measured("=cmd()", 1), Status::failed, "a,\"b\"|<i>\033[2J\n")});
   EXPECT_THAT(render(report, {Format::csv}), AllOf(HasSubstr("\n'=cmd(),"), HasSubstr("\"a,\"\"b\"\"|<i> [2J \"")));

@@ -9,6 +9,7 @@
 #include "measure/topology/sysfs.hpp"
 #include "numbering.hpp"
 #include "output.hpp"
+#include "results/case_table.hpp"
 #include "results/describe.hpp"
 
 namespace ferry::bandwidthtest {
@@ -30,7 +31,7 @@ std::vector<Batch> plan(Group const& group, Request const& request, Devices cons
       auto const depth = std::clamp<std::uint64_t>(128 * MiB / size, 1, 100);
       Selection selection{{name},
                           {{"size", std::to_string(size)}, {"depth", std::to_string(depth)}, {"method", "driver"}}};
-      if (name != "device:copy") selection.axes["memory"] = to_string(request.memory);
+      if (meaning_of(name).kind == CaseKind::host_copy) selection.axes["memory"] = to_string(request.memory);
       std::ranges::move(make_plan(group, selection, {devices}), std::back_inserter(batches));
     }
   }
@@ -44,7 +45,7 @@ int run(Invocation const& invocation) {
   for (auto const& argument : request.ignored) note("bandwidthTest: ignoring '" + argument + "'");
   auto group = suites::everything();
   for (auto& test : group.cases) {
-    bool const staged = request.memory == MemoryKind::pageable && test.name != "device:copy";
+    bool const staged = request.memory == MemoryKind::pageable && meaning_of(test.name).kind == CaseKind::host_copy;
     test.clock = request.cpu_timing || staged ? Clock::host : Clock::device;
   }
   RunOptions options{.devices = {.every_gpu = true},

@@ -12,8 +12,8 @@ namespace ferry::bandwidthtest {
 namespace {
 
 std::string section(Request const& request, std::string const& name, Results const& results, std::size_t devices) {
-  bool const inside = name == "device:copy";
-  bool const upload = name == "upload:aligned";
+  bool const inside = meaning_of(name).kind == CaseKind::device_copy;
+  bool const upload = name == case_name({CaseKind::host_copy, Direction::upload});
   bool const pageable = request.memory == MemoryKind::pageable;
   bool const combined = request.memory == MemoryKind::write_combined;
   std::string const memory = pageable ? "-Paged" : (combined ? "-Pinned-WriteCombined" : "-Pinned");

@@ -10,6 +10,7 @@
 #include "base/strings.hpp"
 #include "measure/plan/axis.hpp"
 #include "report/names.hpp"
+#include "results/case_table.hpp"
 
 namespace ferry::bandwidthtest {
 namespace {
@@ -104,9 +105,9 @@ std::optional<Request> parse_request(Arguments const& arguments) {
     return std::nullopt;
 
   bool const all = !given.contains("htod") && !given.contains("dtoh") && !given.contains("dtod");
-  if (all || given.contains("htod")) request.cases.emplace_back("upload:aligned");
-  if (all || given.contains("dtoh")) request.cases.emplace_back("download:aligned");
-  if (all || given.contains("dtod")) request.cases.emplace_back("device:copy");
+  if (all || given.contains("htod")) request.cases.push_back(case_name({CaseKind::host_copy, Direction::upload}));
+  if (all || given.contains("dtoh")) request.cases.push_back(case_name({CaseKind::host_copy, Direction::download}));
+  if (all || given.contains("dtod")) request.cases.push_back(case_name({CaseKind::device_copy}));
   request.write_combined = given.contains("wc");
   if (request.write_combined && request.memory == MemoryKind::pinned) request.memory = MemoryKind::write_combined;
   request.csv = given.contains("csv");

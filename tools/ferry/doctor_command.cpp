@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/strings.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
 #include "cli/session.hpp"
@@ -19,7 +20,7 @@ int judge_files(Arguments const& paths, DoctorOptions& options, std::string cons
   std::size_t runs = 0;
   Report last;
   auto const take = [&](std::string const& file, Report run) {
-    doctor.add(run, file == "-" ? "standard input" : file);
+    doctor.add(run, input_name(file));
     last = std::move(run);
     ++runs;
   };

@@ -54,7 +54,7 @@ std::vector<std::string> read_runs(Arguments const& paths, Choice const& choice,
       outputs.protect(file);
       for (auto& run : runs) {
         choice.keep_only_these(run);
-        builder.add(run, file == "-" ? "standard input" : file);
+        builder.add(run, input_name(file));
       }
     }
   }

@@ -49,7 +49,7 @@ int parse(Arguments const& arguments, bool leading, Options& options) {
   }
   Flags const own{{"output-dir", "DIR", "where each rank saves its results, for `ferry doctor DIR`",
                    [&](Text path) { options.folder = path; }},
-                  {"deadline", "TIME", "that a rank's measuring may take (5m, and any --duration)",
+                  {"deadline", "TIME", "the time limit for each rank (5m plus any --duration)",
                    [&](Text text) { options.given_deadline = parse_duration("deadline", text); }}};
   if (!parse_arguments(arguments,
                        {program, "Runs the doctor on every node, under mpirun or srun, and prints one ranked report.",

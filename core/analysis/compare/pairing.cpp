@@ -43,11 +43,8 @@ class Identities {
 
   Identity operator()(Result const& result) {
     auto const& defaults = defaults_[result.name];
-    auto axes = result.axes;
-    std::erase_if(axes, [&](auto const& axis) {
-      return (axis.first == "size" && axis.second.index() == 0) || std::ranges::count(defaults, axis) != 0;
-    });
-    std::ranges::sort(axes);
+    auto axes = unusual_axes(result.axes, defaults);
+    std::erase_if(axes, [](auto const& axis) { return axis.first == "size" && axis.second.index() == 0; });
     auto const* const usual = std::get_if<std::uint64_t>(find_axis(defaults, "size"));
     // A peer counts by its number, so that backends can be compared.
     return {{result.name, result.peer.substr(result.peer.find(':') + 1), axes},

@@ -38,10 +38,7 @@ Result as_failure(Result const& result, std::string const& reason) {
 }  // namespace
 
 std::size_t Subjects::number_of(Result const& result, Unit unit, std::string const& lane) {
-  auto const& defaults = defaults_[result.name];
-  auto axes = result.axes;
-  std::erase_if(axes, [&](auto const& axis) { return std::ranges::count(defaults, axis) != 0; });
-  std::ranges::sort(axes);
+  auto axes = unusual_axes(result.axes, defaults_[result.name]);
   Key key{result.name, std::move(axes), result.peer, lane, result.clock, unit, result.imported};
   auto const [place, is_new] = numbers_.try_emplace(std::move(key), subjects_.size());
   if (is_new) {

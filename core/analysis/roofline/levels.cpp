@@ -45,7 +45,7 @@ std::vector<Plateau> plateaus_of(Sweep const& sweep) {
 
 std::optional<Result> for_a_level(Result result) {
   // Here that is the purpose.
-  std::erase_if(result.warnings, [](std::string const& warning) { return warning.starts_with(fits_cache); });
+  drop_cache_warning(result);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/markers.hpp"
 #include "base/quantity.hpp"
 #include "results/common_setting.hpp"
+#include "results/query.hpp"
 
 namespace ferry {
 namespace {
@@ -80,7 +81,7 @@ std::string level_holding(std::uint64_t size, ScoredDevice const& device) {
 
 Score measured_score(AspectRule const& rule, ScoredDevice const& device, Result result) {
   // That is the driver's word, and the sweeps know better.
-  std::erase_if(result.warnings, [](std::string const& warning) { return warning.starts_with(fits_cache); });
+  drop_cache_warning(result);
   return {.state = Score::State::measured,
           .result = result,
           .value = value_as(rule.quantity, result),

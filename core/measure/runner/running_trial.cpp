@@ -143,7 +143,7 @@ void RunningTrial::warn_if_cached(Work const& work) {
   auto const working_set = cpu ? regions_.bytes() : regions_.device_bytes();
   auto const cache = info.cache_bytes.value_or(0);
   if (working_set == 0 || working_set > cache) return;
-  warn(fmt::format("{} the device's {} cache", fits_cache, format_rough_size(cache)));
+  warn(cache_warning(cache));
 }
 
 void RunningTrial::run_resets() {

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "base/limits.hpp"
 #include "base/quantity.hpp"
 #include "measure/topology/pci_config.hpp"
 #include "measure/topology/sysfs.hpp"
@@ -25,15 +26,6 @@ void read_settings(fs::path const& function, HardwareReadings& readings) {
   }
 }
 
-/// The number behind a word, in a file of words and numbers.
-std::optional<std::uint64_t> number_after(std::string_view label, fs::path const& file) {
-  std::ifstream words(file);
-  for (std::string word; words >> word;) {
-    if (word == label && words >> word) return parse_digits(word);
-  }
-  return std::nullopt;
-}
-
 void add_errors(ErrorKind kind, std::optional<std::uint64_t> count, HardwareReadings& readings) {
   if (!count) return;
   auto& total = readings.errors[kind];
@@ -43,16 +35,16 @@ void add_errors(ErrorKind kind, std::optional<std::uint64_t> count, HardwareRead
 
 /// Each end of a link counts what it has received.
 void read_aer(fs::path const& function, HardwareReadings& readings) {
-  add_errors(ErrorKind::aer_corrected, number_after("TOTAL_ERR_COR", function / "aer_dev_correctable"), readings);
-  add_errors(ErrorKind::aer_uncorrected, number_after("TOTAL_ERR_NONFATAL", function / "aer_dev_nonfatal"), readings);
-  add_errors(ErrorKind::aer_uncorrected, number_after("TOTAL_ERR_FATAL", function / "aer_dev_fatal"), readings);
+  add_errors(ErrorKind::aer_corrected, number_after(function / "aer_dev_correctable", "TOTAL_ERR_COR"), readings);
+  add_errors(ErrorKind::aer_uncorrected, number_after(function / "aer_dev_nonfatal", "TOTAL_ERR_NONFATAL"), readings);
+  add_errors(ErrorKind::aer_uncorrected, number_after(function / "aer_dev_fatal", "TOTAL_ERR_FATAL"), readings);
 }
 
 void read_amdgpu(fs::path const& device, HardwareReadings& readings) {
   readings.vbios = read(device / "vbios_version");
   add_errors(ErrorKind::replays, parse_digits(read(device / "pcie_replay_count")), readings);
-  add_errors(ErrorKind::ecc_corrected, number_after("ce:", device / "ras/umc_err_count"), readings);
-  add_errors(ErrorKind::ecc_uncorrected, number_after("ue:", device / "ras/umc_err_count"), readings);
+  add_errors(ErrorKind::ecc_corrected, number_after(device / "ras/umc_err_count", "ce:"), readings);
+  add_errors(ErrorKind::ecc_uncorrected, number_after(device / "ras/umc_err_count", "ue:"), readings);
 }
 
 /// A group's type can be read from Linux 5.11 on.

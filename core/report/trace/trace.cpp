@@ -126,6 +126,17 @@ Document draw_details(Trace const& trace) {
   return document;
 }
 
+std::string describe_budget(Trace const& trace) {
+  auto const moved = trace.total().bytes;
+  auto const budget = trace.budget.value_or(0);
+  auto const verdict = trace.verdict().value_or(Verdict::unknown);
+  if (verdict == Verdict::unknown)
+    return fmt::format("unknown: the trace is incomplete, so it can't pass the budget of {}", format_size(budget));
+  return fmt::format("{}: it moved {}, which is {} the budget of {}", name_of(verdict), counted(moved, "byte"),
+                     verdict == Verdict::pass ? "within" : format_rough_size(moved - budget) + " over",
+                     format_size(budget));
+}
+
 Document state_limits(Trace const& trace) {
   Document document;
   for (auto const& note : trace.notes) document.emplace_back(doc::Paragraph{note});
@@ -178,17 +189,6 @@ std::string sites_as_csv(Trace const& trace) {
 void check_trace_format(Format format) {
   if (is_for_people(format) || format == Format::json || format == Format::csv) return;
   throw UsageError(fmt::format("a trace can't be written as {}", name_of(format)));
-}
-
-std::string describe_budget(Trace const& trace) {
-  auto const moved = trace.total().bytes;
-  auto const budget = trace.budget.value_or(0);
-  auto const verdict = trace.verdict().value_or(Verdict::unknown);
-  if (verdict == Verdict::unknown)
-    return fmt::format("unknown: the trace is incomplete, so it can't pass the budget of {}", format_size(budget));
-  return fmt::format("{}: it moved {}, which is {} the budget of {}", name_of(verdict), counted(moved, "byte"),
-                     verdict == Verdict::pass ? "within" : format_rough_size(moved - budget) + " over",
-                     format_size(budget));
 }
 
 std::string render(Trace const& trace, Style const& style) {

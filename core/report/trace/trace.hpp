@@ -11,8 +11,6 @@ namespace ferry {
 std::string render(Trace const& trace, Style const& style);
 std::string render(TraceComparison const& comparison, Style const& style);
 
-/// "pass: 1.20 GiB is within the budget of 2 GB", for a trace that has a budget.
-std::string describe_budget(Trace const& trace);
 /// "fail: 2 sites grew".
 std::string describe(TraceComparison const& comparison);
 

@@ -28,7 +28,7 @@ std::string render(Report const& report, Style const& style = {}, std::vector<Fi
 std::string render(Report const& report, Style const& style, std::vector<Finding> const& findings,
                    Analysis const& analysis);
 
-/// Throws UsageError for gbench and Prometheus, which have no place for it.
+/// Throws UsageError for gbench, Prometheus and `bad_hosts`, which have no place for it.
 std::string render(History const& history, Style const& style = {});
 
 /// `run` is what was just measured, or null. Formats that have room hold its results too. Throws UsageError for a
