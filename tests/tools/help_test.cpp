@@ -31,11 +31,13 @@ TEST_F(HelpOfAProgram, OpensWithTheJobs) {
 }
 
 TEST_F(HelpOfAProgram, IsAManPageWithEveryFlag) {
-  std::string const flags = " | grep -oE '^ +--[a-z-]+' | tr -d ' ' | sort -u";
+  auto const flags_in = [&](std::string const& help) {
+    return sh(help + " | grep -oE '^ +--[a-z-]+' | tr -d ' ' | sort -u");
+  };
   for (std::string const program : {"ferry run", "ferry doctor", "ferry trace", "bm_copy_buffer"}) {
-    auto const page = sh(program + " --help=man | groff -man -Tascii -ww -P-cbou" + flags);
+    auto const page = flags_in(program + " --help=man | groff -man -Tascii -ww -P-cbou");
     EXPECT_THAT(page.out, HasSubstr("--output\n"));
-    EXPECT_EQ(page.out, sh(program + " --help" + flags).out) << program;
+    EXPECT_EQ(page.out, flags_in(program + " --help").out) << program;
     EXPECT_EQ(page.err, "");
   }
 }
