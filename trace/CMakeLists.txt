@@ -53,6 +53,10 @@ target_link_libraries(ferry_boost PRIVATE ferry_transfer $<TARGET_NAME_IF_EXISTS
 foreach(target ferry_boost ferry_base ferry_device_api ferry_device ferry_cuda ferry_opencl ferry_transfer)
   if(TARGET ${target})
     target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
+    # GCC 13 raises false alarms inside fmt 9's big integers.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-stringop-overflow>")
+    endif()
   endif()
 endforeach()
 # So that the linker can drop std::random_device, for which the wheel would need a newer C library than Ubuntu 22.04's.
