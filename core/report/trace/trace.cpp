@@ -1,5 +1,6 @@
 #include "report/trace/trace.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include <fmt/ranges.h>
