@@ -22,7 +22,8 @@ std::uint64_t worse_offset(std::uint64_t first, std::uint64_t second) {
 }
 
 Ledger::Sum& Ledger::Site::bin_for(std::uint64_t bytes) {
-  return sizes[std::min<std::size_t>(std::bit_width(bytes), sizes.size() - 1)];
+  auto const bits = static_cast<std::size_t>(std::bit_width(bytes));
+  return sizes[std::min(bits, sizes.size() - 1)];
 }
 
 TextId Ledger::add_text(std::string_view text, std::size_t most_texts, std::size_t most_bytes) {
