@@ -7,6 +7,12 @@
 
 namespace ferry::test {
 
+/// Only the CUDA Toolkit's loader reads OCL_ICD_FILENAMES, and its first call cuts the variable short.
+inline std::string const drivers_named_at_start = [] {
+  char const* const named = std::getenv("OCL_ICD_FILENAMES");
+  return named != nullptr ? named : "";
+}();
+
 /// Runs programs under `ferry trace` and `ferry boost`, with the system's OpenCL loader, which has layers.
 class Watching : public Shell {
  protected:
@@ -36,8 +42,8 @@ class Watching : public Shell {
 
   /// Lets the commands see the GPUs, or skips the test.
   void use_gpu(std::string const& backend) {
-    // Only the CUDA Toolkit's loader reads OCL_ICD_FILENAMES.
-    setting =
+    setting = "export OCL_ICD_FILENAMES='" + drivers_named_at_start + "'\n";
+    setting +=
         "unset CUDA_VISIBLE_DEVICES; cp /etc/OpenCL/vendors/* $OCL_ICD_VENDORS; export SCENES_NEED_A_GPU=1\n"
         "for driver in ${OCL_ICD_FILENAMES//:/ }; do echo $driver >$OCL_ICD_VENDORS/${driver##*/}.icd; done\n";
     for (auto const& each : backends()) {
