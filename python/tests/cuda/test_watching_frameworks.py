@@ -61,7 +61,8 @@ def test_a_trace_has_the_scripts_lines_and_the_profilers_totals(torch_script):
     assert counts[line["pinned"], "upload", "pinned"] == (1, 4 * MIB)
     assert counts[line["graph"], "upload", "pinned"] == (2, 8 * MIB)
     start = f"train.py:{line['batch']} uploads 32 MiB from pageable memory"
-    assert "`ferry.to_device` would take" in next(f["message"] for f in trace["findings"] if start in f["message"])
+    # What it would gain depends on the machine's load.
+    assert "`ferry.to_device` would" in next(f["message"] for f in trace["findings"] if start in f["message"])
 
     write_script(torch_script, TRAINING + PROFILED)
     under([], torch_script)
