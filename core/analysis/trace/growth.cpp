@@ -114,7 +114,7 @@ TraceComparison compare_traces(NamedTrace const& a, NamedTrace const& b, double 
   gather(routines, a.trace, &BothSides::a);
   gather(routines, b.trace, &BothSides::b);
 
-  TraceComparison comparison{a.name, b.name};
+  TraceComparison comparison{a.name, b.name, threshold};
   auto& rows = comparison.rows;
   for (auto& [routine, sites] : routines)
     SitePairing(std::move(sites), std::get<CopyDirection>(routine), rows).pair_all();

@@ -33,6 +33,7 @@ struct TraceComparison {
 
   std::string a_name{};
   std::string b_name{};
+  double threshold = 0;
   std::vector<Row> rows{};          ///< the worst first
   std::vector<std::string> gaps{};  ///< of both traces, as sentences
   Verdict verdict = Verdict::unknown;

@@ -94,7 +94,10 @@ Document summarise_growth(TraceComparison const& comparison, Format format) {
 }  // namespace
 
 std::string describe(TraceComparison const& comparison) {
-  if (comparison.verdict == Verdict::pass) return "pass: no site grew";
+  if (comparison.verdict == Verdict::pass) {
+    auto const margin = comparison.threshold > 0 ? fmt::format(" by more than {:g}%", comparison.threshold * 100) : "";
+    return "pass: no site grew" + margin;
+  }
   if (comparison.verdict != Verdict::fail) return "unknown: a trace is incomplete";
   auto const grown = static_cast<std::uint64_t>(std::ranges::count_if(comparison.rows, &SiteRow::has_grown));
   return fmt::format("fail: {} grew{} {}", counted(grown, "site"), grown == 1 ? "," : ", most of all",
