@@ -68,7 +68,8 @@ std::string man_page(Syntax const& syntax, std::vector<std::string> const& relat
 
   page += ".SH SEE ALSO\n";
   for (auto const& other : related) page += fmt::format(".BR {} (1)\n", page_name(other));
-  return page + ".PP\nFerry's manual is installed in share/doc/ferry, and starts at README.md.\n";
+  page += ".PP\nFerry's manual is installed in share/doc/ferry, and starts at README.md.\n";
+  return page + "Its page docs/usage.md has the exit codes.\n";
 }
 
 }  // namespace ferry
