@@ -35,8 +35,16 @@ Syntax syntax_of(std::string const& program, Menu const& menu) {
   return {program, menu.summary, common_flags(), "COMMAND [ARGUMENT...]", lists};
 }
 
+int print_completion(Invocation const& invocation, Menu const& menu) {
+  for (auto const& command : menu.commands) {
+    if (auto const code = start_command(command, invocation); code != exit_code::ok) return code;
+  }
+  print(bash_completion(invocation.program, command_names(menu)));
+  return exit_code::ok;
+}
+
 /// For a first argument that names no command.
-void answer(Invocation const& invocation, std::string const& word, Menu const& menu) {
+int answer(Invocation const& invocation, std::string const& word, Menu const& menu) {
   auto const& program = invocation.program;
   auto const syntax = syntax_of(program, menu);
   auto const help = fmt::format("{}\n{}", syntax.summary, syntax.epilogue);
@@ -47,13 +55,13 @@ void answer(Invocation const& invocation, std::string const& word, Menu const& m
   } else if (word == asks_for_man_page) {
     print(man_page(syntax, command_names(menu, program + ' ')));
   } else if (word == asks_for_completion) {
-    for (auto const& command : menu.commands) start_command(command, invocation);
-    print(bash_completion(program, command_names(menu)));
+    return print_completion(invocation, menu);
   } else if (word.empty()) {
     throw UsageError("a command is needed\n" + help);
   } else {
     refuse_choice("command", invocation.arguments.front(), command_names(menu));
   }
+  return exit_code::ok;
 }
 
 }  // namespace
@@ -64,10 +72,7 @@ int dispatch(Invocation invocation, Menu const& menu) {
     invocation.arguments.erase(invocation.arguments.begin());
     return start_command(*command, std::move(invocation));
   }
-  return guarded(invocation.program, [&] {
-    answer(invocation, word, menu);
-    return exit_code::ok;
-  });
+  return guarded(invocation.program, [&] { return answer(invocation, word, menu); });
 }
 
 }  // namespace ferry
