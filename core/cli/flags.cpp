@@ -58,14 +58,11 @@ std::vector<po::option> parse(Arguments arguments, Flags const& flags) {
   }
 }
 
-/// The man page or the completion script, if that is what the arguments ask for.
-std::optional<std::string> help_file(Arguments const& arguments, Syntax const& syntax) {
-  if (arguments == Arguments{asks_for_man_page}) return man_page(syntax, {"ferry"});
-  if (arguments == Arguments{asks_for_completion}) return bash_completion(syntax);
-  return std::nullopt;
-}
-
 }  // namespace
+
+bool asks_for_help_file(Arguments const& arguments) {
+  return arguments == Arguments{asks_for_man_page} || arguments == Arguments{asks_for_completion};
+}
 
 Flags common_flags() {
   return {{"help", "", "show the help; --help=man gives it as a man page, and --help=bash as completions", {}},
@@ -92,8 +89,8 @@ Flags watched(Flags flags, std::function<void(Flag const&, std::string const& va
 std::optional<Arguments> parse_arguments(Arguments const& arguments, Syntax const& syntax) {
   auto whole = syntax;
   whole.flags = syntax.flags + common_flags();
-  if (auto const file = help_file(arguments, whole)) {
-    print(*file);
+  if (asks_for_help_file(arguments)) {
+    print(arguments.front() == asks_for_man_page ? man_page(whole, {"ferry"}) : bash_completion(whole));
     return std::nullopt;
   }
 

@@ -30,6 +30,7 @@ Flags watched(Flags flags, std::function<void(Flag const&, std::string const& va
 Flags common_flags();
 inline constexpr char const* asks_for_man_page = "--help=man";
 inline constexpr char const* asks_for_completion = "--help=bash";
+bool asks_for_help_file(Arguments const& arguments);
 
 struct Syntax {
   std::string program;

@@ -12,14 +12,14 @@ namespace ferry {
 using Results = std::vector<Result const*>;
 
 /// Those with the same key together, in order of first appearance.
-template <typename Key>
-std::vector<Results> group_by(Results const& results, Key key) {
-  std::vector<Results> groups;
-  std::map<decltype(key(*results.front())), std::size_t> places;
-  for (auto const* result : results) {
-    auto const [place, is_new] = places.try_emplace(key(*result), groups.size());
+template <typename Item, typename Key>
+std::vector<std::vector<Item const*>> group_by(std::vector<Item const*> const& items, Key key) {
+  std::vector<std::vector<Item const*>> groups;
+  std::map<decltype(key(*items.front())), std::size_t> places;
+  for (auto const* item : items) {
+    auto const [place, is_new] = places.try_emplace(key(*item), groups.size());
     if (is_new) groups.emplace_back();
-    groups[place->second].push_back(result);
+    groups[place->second].push_back(item);
   }
   return groups;
 }

@@ -157,7 +157,7 @@ int main(int argc, char** argv) {
     return guarded(fleet::program, [&] { return doctor_command(invocation); });
   }
   // The build asks for these, where MPI may be unable to start.
-  if (invocation.arguments == Arguments{asks_for_man_page} || invocation.arguments == Arguments{asks_for_completion}) {
+  if (asks_for_help_file(invocation.arguments)) {
     fleet::Options unused;
     return guarded(fleet::program, [&] { return fleet::parse(invocation.arguments, true, unused); });
   }

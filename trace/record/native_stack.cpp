@@ -27,12 +27,11 @@ constexpr bool slots_are_known = false;
   thread_local std::size_t unwound = 0;
   void const* const frame = __builtin_frame_address(0);
   for (auto const& stack : recent) {
-    if (stack.frame_ == frame && stack.is_in_place()) return stack;
+    if (slots_are_known && stack.frame_ == frame && stack.is_in_place()) return stack;
   }
 
   auto& stack = recent[unwound++ % recent.size()];
   stack.unwind(frame);
-  stack.frame_ = slots_are_known ? frame : nullptr;
   return stack;
 }
 

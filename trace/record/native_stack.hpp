@@ -35,7 +35,7 @@ class NativeStack {
   std::array<Call, deepest> calls_;
   std::size_t depth_;
   std::uint64_t hash_;
-  void const* frame_;  ///< of `current`, when this was unwound; null where the slots are not known
+  void const* frame_;  ///< of `current`, when this was unwound
 };
 
 /// Adds a value to a stack's hash.

@@ -9,6 +9,7 @@
 #include "analysis/doctor/thresholds.hpp"
 #include "analysis/history/order.hpp"
 #include "base/strings.hpp"
+#include "results/query.hpp"
 
 namespace ferry::check {
 namespace {
@@ -158,20 +159,13 @@ void check_names(NamedMachines const& machines, std::set<Machine const*> const& 
   }
 }
 
-/// One machine may have answered under two names, which its GPUs give away. Each group is one machine's answers.
-std::vector<std::vector<Machine const*>> group_by_gpus(std::set<Machine const*> const& machines) {
-  std::vector<std::vector<Machine const*>> groups;
-  std::map<std::set<std::string_view>, std::size_t> places;
-  for (auto const* machine : machines) {
-    std::set<std::string_view> uuids;
-    for (auto const& device : machine->devices) {
-      if (device.counts && !device.uuid.empty()) uuids.insert(device.uuid);
-    }
-    auto const place = uuids.empty() ? groups.size() : places.try_emplace(uuids, groups.size()).first->second;
-    if (place == groups.size()) groups.emplace_back();
-    groups[place].push_back(machine);
+/// One machine may have answered under two names, which its GPUs give away. Without any, it is like no other.
+std::pair<std::set<std::string_view>, Machine const*> identity_of(Machine const& machine) {
+  std::set<std::string_view> uuids;
+  for (auto const& device : machine.devices) {
+    if (device.counts && !device.uuid.empty()) uuids.insert(device.uuid);
   }
-  return groups;
+  return {uuids, uuids.empty() ? &machine : nullptr};
 }
 
 /// Which of the expected hosts really answered can't be told, so none of them counts.
@@ -207,7 +201,7 @@ RollCall call_roll(NamedMachines const& machines, Expectations const& expected) 
     roll.notes.push_back(fmt::format("The newest result is from {}.", newest));
   }
   if (!expected.host_names.empty()) check_names(machines, present, expected.host_names, roll);
-  auto const distinct = group_by_gpus(present);
+  auto const distinct = group_by(std::vector(present.begin(), present.end()), identity_of);
   for (auto const& answers : distinct) check_one_name(answers, roll);
   if (auto const answered = distinct.size(); answered < expected.hosts.value_or(0)) {
     auto& finding = roll.findings.emplace_back(
