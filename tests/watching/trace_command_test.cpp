@@ -149,8 +149,9 @@ TEST_F(TraceCommand, ComparesTwoTraces) {
                   "ferry trace --output blind.json true; bm_copy_buffer --iterations 2 --output r.json"),
               Exits(0));
   EXPECT_THAT(run("ferry compare 10.json 11.json"), Exits(1, "1 site grew, opencl_copies.cpp:"));
-  EXPECT_THAT(run("ferry compare 10.json 11.json --threshold 20%"), Exits(0, "no site grew by more than 20%\n"));
-  EXPECT_THAT(run("ferry compare 11.json 10.json"), Exits(0, "no site grew\n"));
+  auto const passes = [](std::string const& line) { return AllOf(Exits(0), Field(&Outcome::out, EndsWith(line))); };
+  EXPECT_THAT(run("ferry compare 10.json 11.json --threshold 20%"), passes("no site grew by more than 20%\n"));
+  EXPECT_THAT(run("ferry compare 11.json 10.json"), passes("no site grew\n"));
   EXPECT_THAT(run("ferry compare 10.json blind.json"), Exits(3, "incomplete"));
   EXPECT_THAT(run("ferry compare 10.json r.json"), Exits(2, "one side is a trace"));
 }
