@@ -46,6 +46,7 @@ TEST_P(OpenclTrace, FindsEachHabitAndPricesIt) {
                                             Found(FindingCode::small_transfer, "500 uploads of about 1 KiB"),
                                             Found(FindingCode::misaligned, "2 MiB at 4 bytes past"),
                                             Found(FindingCode::repeated_pinning, "1 MiB and frees it, 20 times")}));
+  EXPECT_THAT(trace.findings, Not(Contains(Found(FindingCode::repeated_pinning, "1 KiB"))));
   for (auto const& finding : trace.findings) {
     EXPECT_EQ(finding.saving.has_value(), finding.code != FindingCode::minor_copies) << finding;
   }

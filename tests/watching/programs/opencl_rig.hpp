@@ -52,8 +52,11 @@ class Rig {
 
   void* pinned(std::size_t size) {
     auto* const memory = buffer(size, CL_MEM_ALLOC_HOST_PTR);
-    return mapped_[memory] =
-               clEnqueueMapBuffer(queue, memory, CL_TRUE, CL_MAP_WRITE, 0, size, 0, nullptr, nullptr, nullptr);
+    mapped_[memory] = clEnqueueMapBuffer(queue, memory, CL_TRUE, CL_MAP_WRITE, 0, size, 0, nullptr, nullptr, nullptr);
+    // As the copy of a C++ wrapper does. The memory stays pinned.
+    ok(clRetainMemObject(memory));
+    ok(clReleaseMemObject(memory));
+    return mapped_[memory];
   }
 
   /// By a call that doesn't block, which `ferry boost` leaves to the driver.

@@ -5,12 +5,10 @@
 namespace ferry::trace {
 
 void Regions::add(Region const& region) {
-  std::unique_lock lock(mutex_);
+  std::scoped_lock const lock(mutex_);
   by_start_.emplace(region.start, region);
   largest_ = std::max(largest_, region.size);
-  bool const is_new = region.buffer != nullptr && followed_.insert(region.buffer).second;
-  lock.unlock();
-  if (is_new) below().clSetMemObjectDestructorCallback(region.buffer, forget, this);
+  if (region.buffer != nullptr) ever_mapped_.insert(region.buffer);
 }
 
 std::optional<Region> Regions::remove(void const* start, cl_mem buffer) {
@@ -32,11 +30,10 @@ std::optional<Region> Regions::find(void const* start, std::uint64_t size) const
   return std::nullopt;
 }
 
-void Regions::forget(cl_mem buffer, void* regions) {
-  auto& self = *static_cast<Regions*>(regions);
-  std::scoped_lock const lock(self.mutex_);
-  self.followed_.erase(buffer);
-  std::erase_if(self.by_start_, [&](auto const& entry) { return entry.second.buffer == buffer; });
+void Regions::forget(cl_mem buffer) {
+  std::scoped_lock const lock(mutex_);
+  if (ever_mapped_.erase(buffer) == 0) return;
+  std::erase_if(by_start_, [&](auto const& entry) { return entry.second.buffer == buffer; });
 }
 
 Regions& regions() {

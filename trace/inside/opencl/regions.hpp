@@ -27,13 +27,13 @@ class Regions {
   std::optional<Region> remove(void const* start, cl_mem buffer);
   /// One that has any of these bytes.
   [[nodiscard]] std::optional<Region> find(void const* start, std::uint64_t size) const;
+  /// A program may release a buffer that is still mapped.
+  void forget(cl_mem buffer);
 
  private:
-  static void CL_CALLBACK forget(cl_mem buffer, void* regions);
-
   mutable std::mutex mutex_;
   std::multimap<std::uintptr_t, Region> by_start_;
-  std::set<cl_mem> followed_;  ///< buffers that will say when they go, which they may do while mapped
+  std::set<cl_mem> ever_mapped_;
   std::uint64_t largest_ = 0;
 };
 

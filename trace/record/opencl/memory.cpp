@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "inside/opencl/references.hpp"
 #include "record/call_stack.hpp"
 #include "record/opencl/commands.hpp"
 #include "record/process.hpp"
@@ -10,7 +11,7 @@
 namespace ferry::trace {
 namespace {
 
-/// The sites that made the pinned buffers which exist.
+/// The sites that made the pinned buffers which the program holds.
 struct PinnedBuffers {
   struct Entry {
     SiteId site;
@@ -26,20 +27,8 @@ PinnedBuffers& pinned_buffers() {
   return *buffers;
 }
 
-/// The site of the pinned buffer that this thread freed last.
-thread_local std::optional<SiteId> just_freed;
-
-void CL_CALLBACK note_freed(cl_mem buffer, void* /*data*/) {
-  std::scoped_lock const lock(pinned_buffers().mutex);
-  auto const entry = pinned_buffers().entries.extract(buffer);
-  if (!entry) return;
-  just_freed = entry.mapped().site;
-  ledger()->count_unpinning(entry.mapped().site);
-}
-
 void note_pinned(cl_mem buffer, std::uint64_t size, Instant duration) {
   auto const site = ledger()->count_pinning(current_stack(*ledger()), size, duration);
-  below().clSetMemObjectDestructorCallback(buffer, note_freed, nullptr);
   std::scoped_lock const lock(pinned_buffers().mutex);
   pinned_buffers().entries[buffer] = {site};
 }
@@ -55,11 +44,20 @@ void note_pinned_map(cl_mem buffer, Instant duration) {
   }
 }
 
+/// Returns its site, if it was pinned.
+std::optional<SiteId> note_freed(cl_mem buffer) {
+  std::scoped_lock const lock(pinned_buffers().mutex);
+  auto const entry = pinned_buffers().entries.extract(buffer);
+  if (!entry) return std::nullopt;
+  ledger()->count_unpinning(entry.mapped().site);
+  return entry.mapped().site;
+}
+
 cl_int release_memory(cl_mem buffer) {
-  just_freed.reset();
+  auto const site = drop_reference(buffer) ? note_freed(buffer) : std::nullopt;
   auto const start = steady_now();
   auto const status = below().clReleaseMemObject(buffer);
-  if (just_freed) ledger()->add_pinning_time(*just_freed, steady_now() - start);
+  if (site) ledger()->add_pinning_time(*site, steady_now() - start);
   return status;
 }
 
@@ -153,6 +151,7 @@ void stand_in_for_memory(cl_icd_dispatch& calls) {
   calls.clCreateImage2D = create_memory<&Calls::clCreateImage2D>;
   calls.clCreateImage3D = create_memory<&Calls::clCreateImage3D>;
   calls.clCreateImageWithProperties = create_memory<&Calls::clCreateImageWithProperties>;
+  follow_references(calls);
   calls.clReleaseMemObject = release_memory;
   calls.clEnqueueMapBuffer = map_buffer;
   calls.clEnqueueMapImage = map_image;

@@ -5,6 +5,7 @@
 
 #include "base/copy_kinds.hpp"
 #include "inside/opencl/layer.hpp"
+#include "inside/opencl/references.hpp"
 #include "inside/opencl/regions.hpp"
 #include "opencl_calls/indirect.hpp"
 #include "reroute/opencl/adoption.hpp"
@@ -157,6 +158,7 @@ void stand_in(cl_icd_dispatch& calls) {
   if (counts() == nullptr) return;
   follow_contexts(calls);
   follow_maps(calls);
+  follow_references(calls);
   follow_shared_memory(calls);
   follow_events(calls);
   take_turns(calls);
