@@ -1,5 +1,6 @@
 #include "fuzz/targets.hpp"
 
+#include <cmath>
 #include <fstream>
 #include <functional>
 #include <set>
@@ -7,11 +8,16 @@
 #include <ferry/compare.hpp>
 #include <ferry/doctor.hpp>
 #include <ferry/files.hpp>
+#include <ferry/history.hpp>
 #include <ferry/report.hpp>
 
+#include "analysis/history/order.hpp"
 #include "base/strings.hpp"
 #include "cli/flags.hpp"
+#include "cli/host_list.hpp"
+#include "cli/values.hpp"
 #include "measure/plan/axis.hpp"
+#include "measure/topology/pci_config.hpp"
 #include "measure/topology/sysfs.hpp"
 #include "report/names.hpp"
 #include "report/trace/trace.hpp"
@@ -30,6 +36,10 @@ void may_refuse(std::function<void()> const& parse) {
   }
 }
 
+void require_positive(double value) {
+  if (!std::isfinite(value) || value <= 0) throw std::logic_error("a value is not positive and finite");
+}
+
 void values(std::string const& text) {
   for (auto const& axis : {Axis::bytes("size", ""), Axis::offset("offset", ""), Axis::choice("method", {"a"})}) {
     may_refuse([&] {
@@ -38,7 +48,21 @@ void values(std::string const& text) {
   }
   may_refuse([&] { parse_link(text); });
   may_refuse([&] { parse_fraction("flag", text); });
+  may_refuse([&] { require_positive(parse_duration("flag", text).count()); });
+  may_refuse([&] { require_positive(parse_rate("flag", text)); });
+  trend::parse_date(text);
 }
+
+void hosts(std::string const& text) {
+  std::vector<std::string> names;
+  may_refuse([&] { names = parse_host_list(text); });
+  if (names.empty()) return;
+  std::string plain_list;
+  for (auto const& name : names) plain_list += name + '\n';
+  if (parse_host_list(plain_list) != names) throw std::logic_error("its names read differently as a plain list");
+}
+
+void pci_config(std::string const& text) { parse_pci_config(std::vector<std::uint8_t>(text.begin(), text.end())); }
 
 void use(Report const& report) {
   for (auto const format :
@@ -58,6 +82,7 @@ void use(Report const& report) {
   render(doctor.diagnose(), {Format::html}, &report);
   Side const side{std::span(&report, 1)};
   may_refuse([&] { render(compare(side, side)); });
+  render(history_of({{"a", report}, {"b", report}}), {Format::html});
 }
 
 /// The targets that use it differ in their seeds.
@@ -131,8 +156,9 @@ void traces(std::string const& text) {
 
 std::map<std::string, void (*)(std::string const&)> const& targets() {
   static std::map<std::string, void (*)(std::string const&)> const all{
-      {"values", values}, {"results", reports}, {"nvbandwidth", reports}, {"bandwidthtest", reports}, {"p2p", reports},
-      {"rocm", reports},  {"logs", logs},       {"sysfs", sysfs_values},  {"trace", traces}};
+      {"values", values}, {"results", reports}, {"nvbandwidth", reports}, {"bandwidthtest", reports},
+      {"p2p", reports},   {"rocm", reports},    {"logs", logs},           {"sysfs", sysfs_values},
+      {"trace", traces},  {"hosts", hosts},     {"pci", pci_config}};
   return all;
 }
 
