@@ -56,7 +56,8 @@ void values(std::string const& text) {
 void hosts(std::string const& text) {
   std::vector<std::string> names;
   may_refuse([&] { names = parse_host_list(text); });
-  if (names.empty()) return;
+  // Reading a million names twice would pass for a hang.
+  if (names.empty() || names.size() > 1000) return;
   std::string plain_list;
   for (auto const& name : names) plain_list += name + '\n';
   if (parse_host_list(plain_list) != names) throw std::logic_error("its names read differently as a plain list");
