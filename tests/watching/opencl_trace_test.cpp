@@ -1,5 +1,6 @@
 // `ferry trace` on programs whose OpenCL copies are known.
 
+#include "record/opencl/extensions.hpp"
 #include "support/reports.hpp"
 #include "watching/watching.hpp"
 
@@ -29,6 +30,15 @@ TEST_P(OpenclTrace, CountsEveryKindOfCopyExactly) {
   EXPECT_THAT(download->sizes, ElementsAre(bin(64 * KiB, 1), bin(MiB, 2)));
 }
 
+TEST_P(OpenclTrace, KnowsPooledSharedMemoryAndAllOfAMappedImage) {
+  EXPECT_THAT(counts_in(traced("opencl_lifetimes known")),
+              UnorderedElementsAre("reuse_shared upload pageable 5 5120", "upload_image_rows upload pinned 8 512"));
+}
+
+TEST_P(OpenclTrace, CountsABufferAsFreedWithItsLastPart) {
+  EXPECT_THAT(traced("opencl_lifetimes parts 7").pinnings, ElementsAre(Field(&PinningSite::freed, 7)));
+}
+
 TEST_P(OpenclTrace, NeedsNoCupti) {
   setting += "export FERRY_CUPTI=/no/such.so\n";
   EXPECT_THAT(traced("opencl_copies upload 1 64", "--no-prices --budget 64").watched, ElementsAre("opencl"));
@@ -46,7 +56,6 @@ TEST_P(OpenclTrace, FindsEachHabitAndPricesIt) {
                                             Found(FindingCode::small_transfer, "500 uploads of about 1 KiB"),
                                             Found(FindingCode::misaligned, "2 MiB at 4 bytes past"),
                                             Found(FindingCode::repeated_pinning, "1 MiB and frees it, 20 times")}));
-  EXPECT_THAT(trace.findings, Not(Contains(Found(FindingCode::repeated_pinning, "1 KiB"))));
   for (auto const& finding : trace.findings) {
     EXPECT_EQ(finding.saving.has_value(), finding.code != FindingCode::minor_copies) << finding;
   }
@@ -70,6 +79,16 @@ TEST_P(OpenclTrace, LeavesOpenclsPromisesAlone) {
 }
 
 ON_POCL_AND_A_GPU(OpenclTrace);
+
+TEST(OpenclExtensions, ThatCopyAreKnownByName) {
+  for (auto const* name : {"clEnqueueMemcpyINTEL", "clEnqueueSVMMemcpyARM", "clCommandSVMMemcpyKHR",
+                           "clCommandCopyImageKHR", "clEnqueueCopyBufferP2PAMD", "clEnqueueMigrateMemObjectEXT",
+                           "clEnqueueReadHostPipeINTEL", "clEnqueueWriteHostPipeINTEL"}) {
+    EXPECT_TRUE(trace::names_a_copy(name)) << name;
+  }
+  for (auto const* name : {"clIcdGetPlatformIDsKHR", "clEnqueueMemFillINTEL", "clCommandNDRangeKernelKHR"})
+    EXPECT_FALSE(trace::names_a_copy(name)) << name;
+}
 
 using TracedSites = Watching;
 

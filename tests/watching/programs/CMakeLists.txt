@@ -13,6 +13,7 @@ endfunction()
 if(FERRY_WITH_OPENCL)
   ferry_watched_program(opencl_copies opencl_copies.cpp OpenCL::OpenCL)
   ferry_watched_program(opencl_contract opencl_contract.cpp OpenCL::OpenCL)
+  ferry_watched_program(opencl_lifetimes opencl_lifetimes.cpp OpenCL::OpenCL)
 endif()
 
 if(FERRY_WITH_CUDA)

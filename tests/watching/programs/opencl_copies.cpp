@@ -97,14 +97,6 @@ void pin_again_and_again(Rig& rig) {
   }
 }
 
-void grow_a_pool(Rig& rig) {
-  for (int i = 0; i < 20; ++i) {
-    auto* const kept = clCreateBuffer(rig.context, CL_MEM_ALLOC_HOST_PTR, KiB, nullptr, nullptr);
-    ok(clRetainMemObject(kept));
-    ok(clReleaseMemObject(kept));
-  }
-}
-
 /// More sites than Ferry remembers the stacks of, which all make their calls from one depth.
 template <std::size_t... Sizes>
 void upload_in_turns(Rig& rig, std::index_sequence<Sizes...> /*sizes*/, std::size_t sites) {
@@ -145,7 +137,6 @@ void habits(Numbers const& /*none*/) {
   upload_pinned(rig, buffer, 500, KiB, true);
   upload_pinned(rig, buffer, 2, MiB, false, 4);
   pin_again_and_again(rig);
-  grow_a_pool(rig);
 }
 
 /// Ferry makes the queue profile, which must not show.

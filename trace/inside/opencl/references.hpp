@@ -8,7 +8,10 @@ namespace ferry::trace {
 /// A destructor callback would not do: NVIDIA's driver calls it late, when a new buffer may have the same handle.
 void follow_references(cl_icd_dispatch& calls);
 
-/// For a layer's own clReleaseMemObject, before the driver's. Returns whether that was the program's last reference.
-bool drop_reference(cl_mem buffer);
+/// A sub-buffer, or an image over a buffer, holds a reference to it.
+void add_part(cl_mem whole, cl_mem part);
+
+/// For a layer's own clReleaseMemObject, before the driver's. Returns the buffer whose memory goes with that, or null.
+cl_mem drop_reference(cl_mem buffer);
 
 }  // namespace ferry::trace

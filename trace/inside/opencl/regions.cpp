@@ -51,9 +51,11 @@ void follow_shared_memory(cl_icd_dispatch& calls) {
     regions().remove(memory, nullptr);
     below().clSVMFree(context, memory);
   };
-  calls.clEnqueueSVMFree = [](cl_command_queue queue, cl_uint count, void** list, auto... rest) {
-    auto const status = below().clEnqueueSVMFree(queue, count, list, rest...);
-    for (cl_uint i = 0; status == CL_SUCCESS && i < count; ++i) regions().remove(list[i], nullptr);
+  calls.clEnqueueSVMFree = [](cl_command_queue queue, cl_uint count, void** list, auto callback, auto... rest) {
+    auto const status = below().clEnqueueSVMFree(queue, count, list, callback, rest...);
+    // A callback takes the driver's place. It calls clSVMFree, or keeps the memory.
+    bool const frees = status == CL_SUCCESS && callback == nullptr;
+    for (cl_uint i = 0; frees && i < count; ++i) regions().remove(list[i], nullptr);
     return status;
   };
 }

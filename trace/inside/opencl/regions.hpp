@@ -15,6 +15,7 @@ struct Region {
   std::uintptr_t start = 0;
   std::uint64_t size = 0;
   cl_mem buffer = nullptr;  ///< null for shared virtual memory
+  std::uint64_t gaps = 0;   ///< of its size, between an image's rows
   bool pinned = false;      ///< the buffer is in host memory
   bool written = false;     ///< it is mapped for writing
 };

@@ -54,7 +54,7 @@ std::optional<SiteId> note_freed(cl_mem buffer) {
 }
 
 cl_int release_memory(cl_mem buffer) {
-  auto const site = drop_reference(buffer) ? note_freed(buffer) : std::nullopt;
+  auto const site = note_freed(drop_reference(buffer));
   auto const start = steady_now();
   auto const status = below().clReleaseMemObject(buffer);
   if (site) ledger()->add_pinning_time(*site, steady_now() - start);
@@ -73,7 +73,10 @@ void note_created(cl_context context, cl_mem memory, void const* host, Instant s
   auto const flags = info_of<cl_mem_flags>(below().clGetMemObjectInfo, memory, CL_MEM_FLAGS);
   auto const size = info_of<size_t>(below().clGetMemObjectInfo, memory, CL_MEM_SIZE);
   // An image over a buffer has the buffer's flags, and no memory of its own.
-  if (info_of<cl_mem>(below().clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT) != nullptr) return;
+  if (auto* const whole = info_of<cl_mem>(below().clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    add_part(whole, memory);
+    return;
+  }
 
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) ledger()->report(Sighting::host_buffers);
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
@@ -100,12 +103,12 @@ void note_mapped(Command& command, Region region, cl_map_flags flags) {
   regions().add(region);
   if (region.pinned) note_pinned_map(region.buffer, steady_now() - command.start());
   bool const copies = !region.pinned && (flags & CL_MAP_WRITE_INVALIDATE_REGION) == 0;
-  command.record({CopyDirection::download, CopyMemory::mapped, copies ? region.size : 0});
+  command.record({CopyDirection::download, CopyMemory::mapped, copies ? region.size - region.gaps : 0});
 }
 
 void note_unmapped(Command& command, std::optional<Region> const& region) {
   bool const copies = region && region->written && !region->pinned;
-  command.record({CopyDirection::upload, CopyMemory::mapped, copies ? region->size : 0});
+  command.record({CopyDirection::upload, CopyMemory::mapped, copies ? region->size - region->gaps : 0});
 }
 
 void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,
@@ -117,13 +120,21 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map
   return host;
 }
 
+Region rows_at(void const* host, cl_mem image, size_t const* region, size_t row_pitch, size_t slice_pitch) {
+  auto const bytes = bytes_in_image(image, region);
+  auto const last_row = (region[2] - 1) * slice_pitch + (region[1] - 1) * row_pitch;
+  auto const row_bytes = bytes_in_image(image, std::array<size_t, 3>{region[0], 1, 1}.data());
+  auto const size = std::max(bytes, last_row + row_bytes);
+  return {.start = address_of(host), .size = size, .buffer = image, .gaps = size - bytes};
+}
+
 void* map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags, size_t const* origin,
                 size_t const* region, size_t* row, size_t* slice, cl_uint waits, cl_event const* wait_list,
                 cl_event* event, cl_int* error) {
   Command command(queue, blocking, event);
   void* const host = below().clEnqueueMapImage(queue, image, blocking, flags, origin, region, row, slice, waits,
                                                wait_list, command.event(), error);
-  if (host != nullptr) note_mapped(command, {address_of(host), bytes_in_image(image, region), image}, flags);
+  if (host != nullptr) note_mapped(command, rows_at(host, image, region, *row, slice != nullptr ? *slice : 0), flags);
   return host;
 }
 

@@ -1,16 +1,15 @@
 #include "record/opencl/stand_ins.hpp"
 
+#include "record/opencl/extensions.hpp"
 #include "record/process.hpp"
 
 namespace ferry::trace {
 namespace {
 
 /// A program calls an extension's functions straight in the driver.
-void note_extension(char const* name, void const* function) {
-  if (function == nullptr) return;
-  std::string_view const text = name;
-  if (text.starts_with("clEnqueueMemcpy") || text.starts_with("clCommandCopy"))
-    ledger()->report(Sighting::opencl_extension);
+void* noted_extension(char const* name, void* function) {
+  if (function != nullptr && names_a_copy(name)) ledger()->report(Sighting::opencl_extension);
+  return function;
 }
 
 }  // namespace
@@ -22,9 +21,10 @@ void stand_in(cl_icd_dispatch& calls) {
   stand_in_for_copies(calls);
   stand_in_for_memory(calls);
   calls.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, char const* name) {
-    void* const function = below().clGetExtensionFunctionAddressForPlatform(platform, name);
-    note_extension(name, function);
-    return function;
+    return noted_extension(name, below().clGetExtensionFunctionAddressForPlatform(platform, name));
+  };
+  calls.clGetExtensionFunctionAddress = [](char const* name) {
+    return noted_extension(name, below().clGetExtensionFunctionAddress(name));
   };
 }
 
