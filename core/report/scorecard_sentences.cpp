@@ -127,6 +127,11 @@ Document qualify(Scorecard const& card) {
   }
   key.push_back(say_clocks(card));
   Document document{doc::Paragraph{join_given(key, " ")}};
+  if (std::ranges::count(card.rows, Aspect::last_cache, &ScoreRow::aspect) != 0) {
+    document.emplace_back(
+        doc::Paragraph{"The last cache's row has data that fits every device. Where that is small for a device, its "
+                       "nearer caches may serve much of it; its own table of caches has each level's rate."});
+  }
   add_twins(document, card, true, "one device, so the driver or the run makes their differences");
   add_twins(document, card, false, "of one model; ferry doctor tells whether one is too slow");
   if (!card.unmeasured.empty())

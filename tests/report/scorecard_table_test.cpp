@@ -60,6 +60,13 @@ TEST(ScorecardTable, SaysThatTwoBackendsShowOneGpu) {
   EXPECT_THAT(in_one_line(report), HasSubstr("cuda:0 and opencl:1 are of one model"));
 }
 
+TEST(ScorecardTable, SaysThatTheLastCacheMayHaveHelp) {
+  auto report = survey_of({{}, a_cpu});
+  EXPECT_THAT(in_one_line(report), HasSubstr("nearer caches may serve much of it"));
+  std::erase_if(report.results, [](Result const& result) { return result.name == "memory:read"; });
+  EXPECT_THAT(in_one_line(report), Not(HasSubstr("nearer caches")));
+}
+
 TEST(ScorecardTable, SaysWhyARowIsNotRanked) {
   auto report = survey_of({{}, a_cpu});
   change_results(report, "opencl:0", "device:copy", [](Result& result) { result.by_commands = false; });
