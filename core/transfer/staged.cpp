@@ -93,8 +93,9 @@ bool copy_staged(Staging& staging, Queue& queue, CopyList const& list, Choice ch
   return staging.use_with_threads(queue, Staging::Needs::ring, [&] {
     auto pipeline = staging.pipeline(queue, list.size(), choice.threads);
     pipeline.crew.through_cache = choice.through_cache;
+    // Chunks that need a kernel take turns on two queues.
     bool const launches = by_kernel || through_scratch;
-    if (launches && tuning.two_queues && list.size() > tuning.chunk_bytes)
+    if (launches && staging.device().queues_share_buffers() && list.size() > tuning.chunk_bytes)
       pipeline.second_queue = &staging.second_queue();
     if (list.is_download()) {
       download_list(pipeline, list, move);

@@ -19,7 +19,6 @@ Tuning tuning_for(Device const& device, TransferOptions const& options) {
   tuning.threads = std::min(cpus, options.threads != 0 ? options.threads : usual_threads);
   tuning.most_threads = options.threads != 0 ? tuning.threads : std::min(with_one_to_spare, most_threads);
   tuning.self_tuning = options.self_tuning;
-  tuning.two_queues = device.queues_share_buffers();
   tuning.kernels_on_host = device.kernels_take_host_addresses();
 
   // One thread is what the driver stages with.

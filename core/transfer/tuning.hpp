@@ -45,7 +45,6 @@ struct Tuning {
   std::chrono::microseconds linger{100};     ///< that the threads stay awake after a copy
   std::uint64_t new_pages_from = 2 * MiB;    ///< a smaller target isn't asked whether it is new
   std::uint64_t large_pair_bytes = 2 * MiB;  ///< in a list, the cost of a call is nothing beside this
-  bool two_queues = true;                    ///< whether chunks that need a kernel take turns on two
   std::uint64_t parts_for_kernel = 4;        ///< a chunk with fewer takes a call for each
 
   bool self_tuning = false;

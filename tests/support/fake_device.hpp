@@ -27,6 +27,7 @@ class FakeDevice final : public Device {
   Peers connect(Device& peer) override { return {shared_from_this(), peer.shared_from_this(), true}; }
 
   [[nodiscard]] bool kernels_take_host_addresses() const override { return takes_host_addresses; }
+  [[nodiscard]] bool queues_share_buffers() const override { return shares_buffers; }
 
   [[nodiscard]] ReadClock clock() const;
 
@@ -39,6 +40,7 @@ class FakeDevice final : public Device {
   std::int64_t fill_cost = 0;
   std::int64_t launch_cost = 0;
   bool takes_host_addresses = false;
+  bool shares_buffers = true;
   /// Sees each copy as it is queued, and may change it or throw.
   std::function<void(View& source, View& target)> tamper = [](View&, View&) {};
   std::function<void()> on_allocation = [] {};

@@ -78,6 +78,7 @@ Kernel const& SpyDevice::kernel(std::string const& name) {
 }
 
 std::unique_ptr<Queue> SpyDevice::create_queue(Timing timing) {
+  ++queues_made;
   return std::make_unique<SpyQueue>(*this, inner_->make_queue(timing));
 }
 

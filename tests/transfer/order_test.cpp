@@ -4,6 +4,7 @@
 
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
+#include "support/spy_device.hpp"
 #include "transfer/eager.hpp"
 
 namespace ferry::test {
@@ -118,6 +119,22 @@ TEST_P(TransferOrder, ItsEndWaitsForWorkThatUsesItsMemory) {
       shape.copy(engine, *queue, source.view(), target.view());
     }
     EXPECT_TRUE(arrived(source, target)) << shape.name;
+  }
+}
+
+// PoCL before 7.0 aborts if one kernel runs on two queues at once.
+TEST(TransferQueues, AreTwoOnlyWhereTheyShareBuffers) {
+  for (bool const shared : {false, true}) {
+    auto const fake = std::make_shared<FakeDevice>();
+    fake->shares_buffers = shared;
+    auto const spy = std::make_shared<SpyDevice>(fake);
+    auto const source = spy->allocate(MemoryKind::pageable, shape_bytes);
+    auto const target = spy->allocate(MemoryKind::device, shape_bytes);
+    auto const queue = spy->make_queue();
+    Transfer::Engine engine(spy, eager());
+    shapes().back().copy(engine, *queue, source.view(), target.view());
+    queue->finish();
+    EXPECT_EQ(spy->queues_made, shared ? 2 : 1);
   }
 }
 
