@@ -28,7 +28,11 @@ target_link_libraries(ferry_tests PRIVATE Ferry::ferry ferry_watching nlohmann_j
 ferry_kernels(ferry_tests backends/own_kernels.cl)
 target_precompile_headers(ferry_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem> <random>)
 add_dependencies(ferry_tests ferry_programs)
-gtest_discover_tests(ferry_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 1800)
+set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+# Beside a test that fills the GPU's memory, no other could open the device.
+set(filling "Cuda.*FullDevice*")
+gtest_discover_tests(ferry_tests ${discovery} TEST_FILTER -${filling} PROPERTIES TIMEOUT 1800)
+gtest_discover_tests(ferry_tests ${discovery} TEST_FILTER ${filling} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
 
 # Transfer's and the runner's tests alone, which are quick enough to build for ThreadSanitizer in every CI run.
 if(FERRY_SANITIZE STREQUAL "thread")
