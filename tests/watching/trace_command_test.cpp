@@ -20,8 +20,12 @@ TEST_F(TraceCommand, PassesInputOutputAndTheExitCodeThrough) {
 }
 
 TEST_F(TraceCommand, GivesTheProgramItsOwnSignalsAndDescriptors) {
-  std::string const probe = "sh -c 'grep -E \"^Sig(Blk|Ign)\" /proc/self/status; ls /proc/self/fd'";
-  EXPECT_EQ(run("trap '' USR1; ferry trace -- " + probe).out, run("trap '' USR1; " + probe).out);
+  // Only signals 1 to 32, since glibc takes 33 for itself when a sanitizer starts a thread.
+  std::string const probe =
+      "sh -c 'grep -E \"^Sig(Blk|Ign)\" /proc/self/status; ls /proc/self/fd' | sed -E 's/\\t.{8}/ /'";
+  auto const alone = run("trap '' USR1; " + probe).out;
+  EXPECT_THAT(alone, ContainsRegex("SigIgn: .....[2367abef].."));
+  EXPECT_EQ(run("trap '' USR1; ferry trace -- " + probe).out, alone);
 }
 
 TEST_F(TraceCommand, InitialisesNoLibraryTwice) {
