@@ -5,7 +5,6 @@
 #include <ferry/record.hpp>
 
 #include "measure/context.hpp"
-#include "measure/topology/observe.hpp"
 #include "results/query.hpp"
 #include "results/trouble.hpp"
 
@@ -54,7 +53,7 @@ void Recorder::note_driver_error(std::string const& activity, std::string const&
   });
 }
 
-void Recorder::observe_devices() {
+void Recorder::observe_devices(After after) {
   std::set<std::string> seen;
   for (auto const& batch : plan_) {
     for (auto const& device : batch.front().devices) {
@@ -66,7 +65,7 @@ void Recorder::observe_devices() {
       });
       auto const place = std::ranges::find(state_.report.devices, id, &DeviceInfo::id);
       auto facts = *place;
-      auto const error = observe(*device, facts);
+      auto const error = observe(*device, after, facts);
       state_.heartbeat.beat();
       edit([&](Report&) { *place = facts; });
       if (error) note_driver_error(state_.activity, *error);
@@ -115,7 +114,7 @@ void Recorder::measure(std::vector<Batch> plan) {
   edit([&](Report&) {
     for (auto const& batch : plan_) state_.planned += batch.size();
   });
-  observe_devices();
+  observe_devices(state_.report.results.empty() ? After::rest : After::own_load);
   for (auto const& batch : plan_) {
     first_places_.push_back(state_.report.results.size());
     // Results arrive as they finish, and are kept in the plan's order.
@@ -127,7 +126,7 @@ void Recorder::measure(std::vector<Batch> plan) {
     });
   }
   yardstick_.release();
-  observe_devices();
+  observe_devices(After::own_load);
 }
 
 std::vector<std::size_t> Recorder::batches_of(std::vector<std::size_t> const& places) const {
@@ -165,7 +164,7 @@ void Recorder::measure_again(std::vector<std::size_t> const& places) {
     });
   }
   yardstick_.release();
-  if (!places.empty()) observe_devices();
+  if (!places.empty()) observe_devices(After::own_load);
 }
 
 Report record_report(Context context, Sampling const& sampling, Recorder::Listener listener,

@@ -53,6 +53,9 @@ struct Model {
 /// The device's own facts come first, and the table of hardware fills in the rest.
 Model model_of(DeviceInfo const& device);
 
+/// Whether Ferry's kernels have run on such a chip. On another, an error that all units share may be Ferry's own.
+inline bool is_tried_architecture(DeviceInfo const& device) { return device.architecture == "sm_90"; }
+
 /// A slice of a GPU, which has the PCI address of the whole.
 bool is_partition(DeviceInfo const& device);
 

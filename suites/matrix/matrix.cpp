@@ -8,6 +8,7 @@
 #include "device/kernel_errors.hpp"
 #include "library_products.hpp"
 #include "pacing.hpp"
+#include "results/models.hpp"
 #include "suites/shapes.hpp"
 
 namespace ferry::suites {
@@ -38,7 +39,7 @@ OwnProducts compile_products(Trial& trial, MatrixType type, DeviceInfo const& fa
   try {
     return {trial.device(), trial.queue(), type, setup.find_kernel};
   } catch (CompileError const& error) {
-    if (setup.tried.contains(facts.architecture)) throw;
+    if (is_tried_architecture(facts)) throw;
     throw Unsupported(fmt::format("Ferry's matrix kernel has never run on such a GPU, and {}", error.what()));
   }
 }
@@ -94,7 +95,7 @@ void multiply_matrices(Trial& trial, MatrixSetup const& setup) {
     if (trial.choice("method") == "library") return multiply_by_library(trial, axes, setup.library_order);
     multiply_by_kernel(trial, axes, facts, setup);
   } catch (SameWrongAnswer const& error) {
-    if (setup.tried.contains(facts.architecture)) throw;
+    if (is_tried_architecture(facts)) throw;
     throw Unsupported(fmt::format(
         "this case has never run on such a GPU, and its units agree, so the fault may be Ferry's: {}", error.what()));
   }

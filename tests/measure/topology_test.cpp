@@ -94,6 +94,16 @@ TEST(Topology, CeilingsAndLinksAsUsersWriteThem) {
     EXPECT_THAT([&] { parse_link(text); }, Refuses("gen4x16"));
 }
 
+TEST(Topology, ThePowerLimitCountsOnlyBeforeFerrysOwnLoad) {
+  auto const noted = [](std::vector<std::string> causes, After after) {
+    DeviceInfo facts;
+    note_throttling(std::move(causes), after, facts);
+    return facts.throttling;
+  };
+  EXPECT_THAT(noted({"the power limit"}, After::rest), ElementsAre("the power limit"));
+  EXPECT_THAT(noted({"the power limit", "heat"}, After::own_load), ElementsAre("heat"));
+}
+
 TEST(Topology, ABindingEndsWithItsScope) {
   cpu_set_t before;
   cpu_set_t after;

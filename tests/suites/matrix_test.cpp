@@ -52,8 +52,7 @@ constexpr char const* plain_form = "#define PLAIN_FORM 1\n";
 
 class MatrixCase : public OnDevice {
  protected:
-  std::vector<Result> run(suites::MatrixSetup setup, std::map<std::string, std::string> const& axes) {
-    setup.tried = {"sm_90"};
+  std::vector<Result> run(suites::MatrixSetup const& setup, std::map<std::string, std::string> const& axes) {
     return ferry::run({.cases = {suites::matrix_case(setup)}}, device, {{"compute:matrix"}, axes}, two_samples);
   }
 
@@ -269,7 +268,7 @@ Result run_library(HostProduct::Spoil const& spoil, std::string const& architect
   auto const device = std::make_shared<FakeDevice>();
   device->facts.architecture = architecture;
   if (spoil) device->library = std::make_shared<HostProduct>(spoil);
-  Group const group{.cases = {suites::matrix_case({.library_order = HostProduct::order, .tried = {"sm_90"}})}};
+  Group const group{.cases = {suites::matrix_case({.library_order = HostProduct::order})}};
   return run_fake(group, {device}, {{"compute:matrix"}, {{"type", "int8"}, {"method", "library"}}}, two_samples).at(0);
 }
 

@@ -10,6 +10,7 @@
 #include "device/drain.hpp"
 #include "measure/topology/nvml.hpp"
 #include "measure/topology/sysfs.hpp"
+#include "results/burn_in.hpp"
 #include "results/link.hpp"
 
 namespace ferry {
@@ -28,7 +29,7 @@ void read_link(Nvml const& nvml, bool under_load, DeviceInfo& facts) {
   if (!facts.link || merit(*link) > merit(*facts.link)) facts.link = link;
 }
 
-void read_under_load(Device& device, Nvml const& nvml, DeviceInfo& facts) {
+void read_under_load(Device& device, Nvml const& nvml, After after, DeviceInfo& facts) {
   auto const host = device.allocate(MemoryKind::pinned, 8 * MiB);
   auto const remote = device.allocate(MemoryKind::device, 8 * MiB);
   auto const queue = device.make_queue();
@@ -42,7 +43,7 @@ void read_under_load(Device& device, Nvml const& nvml, DeviceInfo& facts) {
     end->wait();
   } while (facts.link && ceiling_of(facts.link->speed) < ceiling_of(facts.link->max) && steady_now() - start < 250ms);
 
-  if (auto causes = nvml.throttling(); !causes.empty()) facts.throttling = std::move(causes);
+  note_throttling(nvml.throttling(), after, facts);
   // A list without this process is one that a container hides.
   if (auto const count = nvml.processes(); count.value_or(0) != 0) {
     facts.other_processes = std::max(facts.other_processes.value_or(0), *count - 1);
@@ -51,11 +52,17 @@ void read_under_load(Device& device, Nvml const& nvml, DeviceInfo& facts) {
 
 }  // namespace
 
-std::optional<std::string> observe(Device& device, DeviceInfo& facts) {
+void note_throttling(std::vector<std::string> causes, After after, DeviceInfo& facts) {
+  // The flag outlasts a load that is meant to reach the limit, such as that of the matrix units.
+  if (after == After::own_load) std::erase(causes, power_limit);
+  if (!causes.empty()) facts.throttling = std::move(causes);
+}
+
+std::optional<std::string> observe(Device& device, After after, DeviceInfo& facts) {
   if (facts.kind != DeviceKind::gpu || facts.pci.empty()) return std::nullopt;
   Nvml const nvml(facts);
   try {
-    read_under_load(device, nvml, facts);
+    read_under_load(device, nvml, after, facts);
   } catch (Unsupported const&) {
     read_link(nvml, false, facts);
   } catch (Error const& error) {
@@ -67,7 +74,7 @@ std::optional<std::string> observe(Device& device, DeviceInfo& facts) {
 
 DeviceInfo observe(Device& device) {
   auto facts = device.info();
-  observe(device, facts);
+  observe(device, After::rest, facts);
   return facts;
 }
 
