@@ -136,6 +136,19 @@ void add_to_outline(Point const& point, Sampling const& sampling, Report& outlin
   blank.reason = "the run ended before its turn";
 }
 
+/// Both sides can do this at once, and long before their turn.
+void open_devices(std::vector<Point> const& points) {
+  std::set<std::shared_ptr<Device>> devices;
+  for (auto const& point : points) devices.insert(point.devices.begin(), point.devices.end());
+  for (auto const& device : devices) {
+    try {
+      std::ignore = device->make_queue();
+    } catch (Unsupported const&) {
+      // Its cases meet that too, and are skipped for it.
+    }
+  }
+}
+
 }  // namespace
 
 bool is_a_side(Invocation const& invocation) { return std::ranges::count(invocation.arguments, as_a_side) != 0; }
@@ -163,6 +176,7 @@ int take_turns(Invocation invocation, Group const& group, RunOptions& options, F
   outline.context.labels = options.labels;
   auto const points = plan_own_points(group, options, outline);
   for (auto const& point : points) add_to_outline(point, options.sampling, outline);
+  open_devices(points);
   side.say(message_of(Verb::plan, outline));
   side.serve(points, options.sampling);
   return exit_code::ok;
