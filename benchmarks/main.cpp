@@ -38,17 +38,19 @@ int main(int argc, char** argv) {
   return ferry::dispatch(
       ferry::invocation_of("ferry-bench", argc, argv),
       {.summary = "The measurements behind docs/performance.md.",
-       .commands = {subject("overhead", "Ferry's figures beside bare API loops", overhead),
-                    subject("runner", "the runner's own cost", runner_cost),
-                    subject("peer", "Ferry beside the nvbandwidth whose path is the operand", nvbandwidth),
-                    subject("texture", "texture copies beside the driver's copy", texture),
-                    subject("transfer", "ferry::Transfer beside the driver", transfer),
-                    subject("sizes", "the same, at every size from 1 B to 1 GiB", transfer_sizes),
-                    subject("workloads", "Transfer on lists, files and new memory", workloads),
-                    subject("overlap", "asynchronous copies beside compute", overlap),
-                    subject("pageable", "Transfer's side of benchmarks/pytorch.py", pageable_on_request),
-                    subject("cost", "the cost model beside measurements", cost),
-                    subject("offload", "the offload model beside compute:mixed", offload),
-                    {"burdened", "ferry run with extra work, for benchmarks/programs.py", run_burdened},
-                    subject("tuning", "staging under each operand, such as threads=8,share=64K", tuning)}});
+       .commands = {
+           subject("overhead", "Ferry's figures beside bare API loops", overhead),
+           subject("runner", "the runner's own cost", runner_cost),
+           subject("peer", "Ferry beside the nvbandwidth whose path is the operand", nvbandwidth),
+           subject("texture", "texture copies beside the driver's copy", texture),
+           subject("transfer", "ferry::Transfer beside the driver", transfer),
+           subject("sizes", "the same, at every size from 1 B to 1 GiB", transfer_sizes),
+           subject("workloads", "Transfer on lists, files and new memory", workloads),
+           subject("overlap", "asynchronous copies beside compute", overlap),
+           subject("pageable", "Transfer's side of benchmarks/pytorch.py", pageable_on_request),
+           subject("cost", "the cost model beside measurements", cost),
+           subject("offload", "the offload model beside compute:mixed", offload),
+           subject("sweeps", "the doctor's tests of memory, beside the commands that are its operands", sweeps),
+           {"burdened", "ferry run with extra work, for benchmarks/programs.py", run_burdened},
+           subject("tuning", "staging under each operand, such as threads=8,share=64K", tuning)}});
 }

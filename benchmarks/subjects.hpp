@@ -38,6 +38,8 @@ doc::Table overlap(Setup const& setup);
 doc::Table cost(Setup const& setup);
 /// The offload model beside compute:mixed, end to end and on the host's CPU device.
 doc::Table offload(Setup const& setup);
+/// The doctor's tests of memory beside memory:triad. Each operand is another tester's command, which is timed once.
+doc::Table sweeps(Setup const& setup);
 /// `ferry run`, where upload:aligned moves more than it states, by the first argument in percent.
 int run_burdened(Invocation invocation);
 /// Staged copies under each operand's changes to the tuning, such as "threads=8,share=64K".

@@ -3,9 +3,9 @@
 #include <ferry/suites.hpp>
 
 #include "matrix/matrix.hpp"
-#include "multiply_adds.hpp"
 #include "patterns.hpp"
 #include "shapes.hpp"
+#include "units/multiply_adds.hpp"
 
 namespace ferry::suites {
 namespace {
@@ -15,12 +15,13 @@ constexpr std::uint64_t operations_in_step = 1U << 23U;
 
 void multiply_add(Trial& trial) {
   auto& device = trial.device();
-  MultiplyAdds const work(device, parse_name<NumberType>("type", trial.choice("type")), trial.next_seed());
-  auto const given = trial.scratch(MemoryKind::device, work.numbers().size);
-  trial.queue().copy(work.numbers(), given);
+  MultiplyAdds work(device, parse_name<NumberType>("type", trial.choice("type")));
+  work.renew(trial.next_seed());
+  auto const given = trial.scratch(MemoryKind::device, work.operands().size);
+  trial.queue().copy(work.operands(), given);
   trial.queue().finish();
 
-  auto const sums = trial.destination(MemoryKind::device, work.sum_bytes());
+  auto const sums = trial.destination(MemoryKind::device, work.output_bytes());
   auto const calculate = [&](Queue& queue, std::uint64_t rounds) { work.launch(queue, given, sums, rounds); };
   auto const rounds = enough_repeats(trial, calculate, MultiplyAdds::most_rounds, long_parallel_launch(device));
 

@@ -11,6 +11,7 @@
 #include "measure/topology/background.hpp"
 #include "measure/topology/observe.hpp"
 #include "measure/topology/sysfs.hpp"
+#include "self_test.hpp"
 #include "suites/burn_in/burn_in.hpp"
 
 namespace ferry::suites {
@@ -108,6 +109,20 @@ void find_causes(Recorder& recorder, CheckupRequest const& request, Surroundings
   }
 }
 
+void measure_and_test(Recorder& recorder, CheckupRequest const& request) {
+  CpuWatch const cpus;
+  bool const starved = is_starved();
+  auto plan = checkup_plan(request, starved ? CheckupSizes::small : CheckupSizes::usual);
+  auto const watch = recorder.watch_for_freezes();
+  recorder.measure(std::move(plan));
+  auto const doubtful = doubtful_readings(recorder.report(), request.expected);
+  recorder.measure_again({doubtful.begin(), doubtful.end()});
+
+  find_causes(recorder, request, {starved, cpus.others_cpus().value_or(0) >= threshold::busy_cpus});
+  // It leaves a GPU at its power limit, which the rest would take for a fault.
+  for (auto const& device : own_share(request)) self_test(recorder, *device);
+}
+
 }  // namespace
 
 void record_checkup(Recorder& recorder, CheckupRequest const& request) {
@@ -119,13 +134,7 @@ void record_checkup(Recorder& recorder, CheckupRequest const& request) {
     for (auto const& device : request.devices.measured) report.devices.push_back(device->info());
     if (request.whole_machine) report.context.unseen_gpus = unseen_gpus(sysfs::gpus(), report.devices);
   });
-  CpuWatch const cpus;
-  bool const starved = is_starved();
-  recorder.measure(checkup_plan(request, starved ? CheckupSizes::small : CheckupSizes::usual));
-  auto const doubtful = doubtful_readings(recorder.report(), request.expected);
-  recorder.measure_again({doubtful.begin(), doubtful.end()});
-
-  find_causes(recorder, request, {starved, cpus.others_cpus().value_or(0) >= threshold::busy_cpus});
+  measure_and_test(recorder, request);
   if (request.burn_in) burn_in(recorder, own_share(request), *request.burn_in);
 }
 

@@ -6,7 +6,7 @@
 namespace ferry::suites {
 
 /// Measures what the doctor judges, and then again whatever one disturbed moment could have spoilt. Where a figure
-/// stays low, it looks for the cause. Any burn-in comes last.
+/// stays low, it looks for the cause. Then come the self-test, and any burn-in.
 void record_checkup(Recorder& recorder, CheckupRequest const& request);
 
 /// For the devices that `check_machine` measures.

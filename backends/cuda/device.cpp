@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/lull.hpp"
 #include "base/pages.hpp"
 #include "base/quantity.hpp"
 #include "kernels.hpp"
@@ -10,7 +11,10 @@
 namespace ferry::cuda {
 
 CUcontext CudaDevice::context() {
-  if (context_ == nullptr) context_ = primary_context(ordinal_);
+  if (context_ == nullptr) {
+    Lull const lull(Lull::For::starting);
+    context_ = primary_context(ordinal_);
+  }
   return context_;
 }
 
@@ -65,6 +69,14 @@ Buffer CudaDevice::create_buffer(MemoryKind kind, std::uint64_t size) {
           std::make_shared<std::pair<Scope, Scope>>(std::move(pages), own(address, cudaHostUnregister))};
 }
 
+std::optional<std::uint64_t> CudaDevice::free_bytes() {
+  Current const current(context());
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  return free;
+}
+
 std::unique_ptr<Queue> CudaDevice::create_queue(Timing timing) {
   Current const current(context());
   cudaStream_t stream = nullptr;
@@ -80,6 +92,13 @@ CudaKernel const& CudaDevice::kernel(std::string const& name) {
   kernel.function = name.starts_with("matrix_") ? find_matrix_kernel(name) : find_kernel(name);
   if (kernel.function == nullptr) throw UsageError("there is no kernel named '" + name + "'");
   Current const current(context());
+  Lull const lull(Lull::For::compiling);
+  // Above 48 KiB, a kernel gets shared memory only on request.
+  if (name == "test_shared") {
+    auto const most = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+          "cudaFuncSetAttribute");
+  }
   // This also loads it. A lazy load at the first launch would deadlock behind a gate.
   check(cudaFuncGetAttributes(&kernel.attributes, kernel.function), "loading the kernel " + name);
   return kernels_[name] = kernel;

@@ -18,6 +18,9 @@ struct CudaKernel final : Kernel {
   [[nodiscard]] std::uint64_t max_block() const override {
     return static_cast<std::uint64_t>(attributes.maxThreadsPerBlock);
   }
+  [[nodiscard]] std::uint64_t max_shared_bytes() const override {
+    return static_cast<std::uint64_t>(attributes.maxDynamicSharedSizeBytes);
+  }
 };
 
 struct CudaTexture final : Texture {
@@ -31,6 +34,7 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] DeviceInfo const& info() const override { return info_; }
   std::optional<std::string> lacks(Feature feature) override;
+  std::optional<std::uint64_t> free_bytes() override;
   CudaKernel const& kernel(std::string const& name) override;
   Kernel const& load(KernelFile const& file, std::string const& name) override;
   std::unique_ptr<Texture> texture(View floats) override;

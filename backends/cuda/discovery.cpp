@@ -68,10 +68,14 @@ DeviceInfo describe(int ordinal) {
                   .cache_bytes = facts.l2CacheSize,
                   .architecture = fmt::format("sm_{}{}", facts.major, facts.minor)};
   info.numa_node = sysfs::numa_node(info.pci);
-  int kilohertz = 0;
-  if (cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, ordinal) != cudaSuccess) cudaGetLastError();
+  auto const megahertz = [&](cudaDeviceAttr clock) {
+    int kilohertz = 0;
+    if (cudaDeviceGetAttribute(&kilohertz, clock, ordinal) != cudaSuccess) cudaGetLastError();
+    return kilohertz / 1000.0;
+  };
+  if (auto const clock = megahertz(cudaDevAttrClockRate); clock > 0) info.clock_mhz = clock;
   // Two transfers a cycle. An integrated GPU's clock is not its memory's.
-  auto const peak = 2e-6 * kilohertz * facts.memoryBusWidth / 8;
+  auto const peak = 2e-3 * megahertz(cudaDevAttrMemoryClockRate) * facts.memoryBusWidth / 8;
   if (peak > 0 && info.kind == DeviceKind::gpu) info.memory_gb_per_s = peak;
   return info;
 }

@@ -8,14 +8,16 @@
 namespace ferry::cuda {
 namespace {
 
+#include "../kernels/marks.cl"
+// These build on it.
 #include "../kernels/compute.cl"
 #include "../kernels/copy.cl"
 #include "../kernels/latency.cl"
 #include "../kernels/memory.cl"
 #include "../kernels/shared.cl"
+#include "../kernels/test_memory.cl"
+#include "../kernels/test_numbers.cl"
 #include "../kernels/texture.cl"
-// It builds on memory.cl.
-#include "../kernels/burn.cl"
 
 // Holds its stream until the host raises the flag to `ticket`, or `cycles` have passed.
 KERNEL void gate(VIEW(flag), u64 ticket, u64 cycles) {
@@ -49,8 +51,12 @@ void const* find_kernel(std::string_view name) {
                                                         ENTRY(memory_triad_strided),
                                                         ENTRY(memory_fill_differences),
                                                         ENTRY(memory_count_right),
-                                                        ENTRY(memory_burn_write),
-                                                        ENTRY(memory_burn_check),
+                                                        ENTRY(test_sweep),
+                                                        ENTRY(test_shared),
+                                                        ENTRY(test_fp16),
+                                                        ENTRY(test_fp32),
+                                                        ENTRY(test_fp64),
+                                                        ENTRY(test_int32),
                                                         ENTRY(compute_fp16),
                                                         ENTRY(compute_fp32),
                                                         ENTRY(compute_fp64),

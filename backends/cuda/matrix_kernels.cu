@@ -7,6 +7,8 @@
 namespace ferry::cuda {
 namespace {
 
+#include "../kernels/marks.cl"
+
 namespace fp16 {
 #define TYPE FP16
 #include "matrix_layers.cuh"

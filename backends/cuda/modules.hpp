@@ -21,6 +21,7 @@ struct LoadedKernel final : Kernel {
   std::optional<std::vector<std::size_t>> parameter_sizes;  ///< drivers before 550 don't tell
 
   [[nodiscard]] std::uint64_t max_block() const override { return largest_block; }
+  [[nodiscard]] std::uint64_t max_shared_bytes() const override { return most_shared_bytes; }
   /// In the current context.
   void launch(Grid const& grid, std::span<std::size_t const> sizes, void** values, CUstream stream) const;
 };

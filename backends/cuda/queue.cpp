@@ -86,13 +86,12 @@ void CudaQueue::submit_fill(View target, std::byte value) {
 void CudaQueue::submit_launch(Kernel const& kernel, Grid const& grid, std::span<Argument const> arguments) {
   Current const current(context_);
   Parameters parameters(arguments);
+  check_shared_bytes(grid, kernel.max_shared_bytes());
   if (auto const* const loaded = dynamic_cast<LoadedKernel const*>(&kernel)) {
     if (loaded->context != context_) throw UsageError("the kernel belongs to another device");
-    check_shared_bytes(grid, loaded->most_shared_bytes);
     return loaded->launch(grid, parameters.sizes(), parameters.addresses(), stream());
   }
   auto const& own = as<CudaKernel const>(kernel);
-  check_shared_bytes(grid, static_cast<std::uint64_t>(own.attributes.maxDynamicSharedSizeBytes));
   check(cudaLaunchKernel(own.function, dim3(static_cast<unsigned>(grid.groups)),
                          dim3(static_cast<unsigned>(grid.block)), parameters.addresses(), grid.shared_bytes, stream()),
         "cudaLaunchKernel");

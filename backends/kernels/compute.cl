@@ -1,5 +1,5 @@
 // Kernels of multiply-adds. Their factors come at run time, so no compiler can shorten a chain, and every result is
-// exact, so that the host can tell from it whether all the work was done. suites/arithmetic.cpp has the numbers.
+// exact, so that the host can tell from it whether all the work was done. suites/units/multiply_adds.cpp has the numbers.
 
 // A CPU's thread works on 64 bytes at once, and a GPU's on 4 or 8.
 #ifdef ON_CPU
@@ -34,16 +34,19 @@
 
 // `numbers` has the two factors, and then 16 values at which chains start.
 #define START_CHAINS(Type)                                         \
+  MARK_GROUPS_START(marks);                                        \
   GLOBAL Type const* const given = ARRAY(Type const, numbers);     \
   GLOBAL Type const* const start = given + 2 + THREAD % 2 * 8;     \
   Type x0 = start[0], x1 = start[1], x2 = start[2], x3 = start[3]; \
   Type x4 = start[4], x5 = start[5], x6 = start[6], x7 = start[7];
 
-#define END_CHAINS(Type) ARRAY(Type, sums)[THREAD] = ((x0 + x1) + (x2 + x3)) + ((x4 + x5) + (x6 + x7));
+#define END_CHAINS(Type)                                                          \
+  ARRAY(Type, sums)[THREAD] = ((x0 + x1) + (x2 + x3)) + ((x4 + x5) + (x6 + x7)); \
+  MARK_GROUPS_END(marks);
 
 // A round is 128 multiply-adds on each of eight chains. Unrolled, rounds would overflow the instruction cache.
 #define FLOAT_KERNEL(name, Type, as_type)                                   \
-  KERNEL void name(VIEW(numbers), VIEW(sums), u64 rounds) {                 \
+  KERNEL void name(VIEW(numbers), VIEW(sums), u64 rounds, VIEW(marks)) {    \
     START_CHAINS(Type)                                                      \
     ADDENDS(Type, as_type)                                                  \
     Type const a = given[0], b = given[1], back = as_type(1.5f - 63);       \
@@ -73,7 +76,7 @@ KERNEL void compute_fp16() {}
 
 // A compiler may fold an integer chain that is linear, so here each chain adds the square of another.
 // Unrolled further, it takes NVIDIA's compiler half a minute.
-KERNEL void compute_int32(VIEW(numbers), VIEW(sums), u64 rounds) {
+KERNEL void compute_int32(VIEW(numbers), VIEW(sums), u64 rounds, VIEW(marks)) {
   START_CHAINS(INT32)
   for (u32 round = 0; round < (u32)rounds; ++round) {
 #pragma unroll 16

@@ -4,6 +4,7 @@
 
 #include <boost/compute/platform.hpp>
 
+#include "base/lull.hpp"
 #include "base/pages.hpp"
 #include "base/quantity.hpp"
 #include "device/drain.hpp"
@@ -30,7 +31,10 @@ bool reads_float_images(compute::device const& device, compute::context const& c
 compute::context OpenclDevice::context() {
   refuse_if_forked();
   std::scoped_lock const lock(mutex_);
-  if (context_.get() == nullptr) context_ = attempt("clCreateContext", [&] { return compute::context(device_); });
+  if (context_.get() == nullptr) {
+    Lull const lull(Lull::For::starting);
+    context_ = attempt("clCreateContext", [&] { return compute::context(device_); });
+  }
   return context_;
 }
 
@@ -154,6 +158,7 @@ std::unique_ptr<Texture> OpenclDevice::texture(View floats) {
 
 Peers OpenclDevice::connect(Device& peer) {
   auto const& other = as<OpenclDevice>(peer);
+  Lull const lull(Lull::For::starting);
   auto const shared = attempt("clCreateContext", [&] {
     if (other.device_.platform() != device_.platform()) {
       throw Unsupported("OpenCL can't copy between devices of different platforms");

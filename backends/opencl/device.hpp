@@ -21,6 +21,7 @@ struct OpenclKernel final : Kernel {
   mutable std::mutex launching;
 
   [[nodiscard]] std::uint64_t max_block() const override { return largest_block; }
+  [[nodiscard]] std::uint64_t max_shared_bytes() const override { return most_shared_bytes; }
 };
 
 struct OpenclTexture final : Texture {

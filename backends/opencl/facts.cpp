@@ -99,6 +99,7 @@ DeviceInfo stated_facts(compute::device const& device) {
     info.uuid = format_uuid(*uuid);
   }
   if (auto const cache = device.get_info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)) info.cache_bytes = cache;
+  if (auto const clock = device.clock_frequency(); clock > 0 && info.kind != DeviceKind::cpu) info.clock_mhz = clock;
   return info;
 }
 

@@ -12,7 +12,7 @@ compute::program with_hoppers_instructions(compute::program const& program, comp
   auto const place = ptx.find(target);
   if (place == std::string::npos) throw Unsupported("this driver's OpenCL can't reach Hopper's matrix units; use CUDA");
   if (ptx[place + target.size()] != 'a') ptx.insert(place + target.size(), "a");
-  boost::algorithm::erase_all(ptx, "//sm_90a: ");
+  boost::algorithm::erase_all(ptx, hoppers_mark);
 
   auto* const id = device.id();
   auto const context = attempt("clGetProgramInfo", [&] { return program.get_context(); });

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
+#include "base/lull.hpp"
 #include "device.hpp"
 #include "device/kernel_errors.hpp"
 #include "facts.hpp"
@@ -24,6 +25,9 @@ constexpr KernelFile copying{"Ferry",
 constexpr KernelFile computing{"Ferry",
 #include "computing.inc"
                                , nullptr};
+constexpr KernelFile testing{"Ferry",
+#include "testing.inc"
+                             , nullptr};
 constexpr KernelFile multiplying{"Ferry",
 #include "matrix.inc"
                                  , nullptr};
@@ -36,6 +40,7 @@ Kernel const& OpenclDevice::kernel(std::string const& name) {
   if (auto const colon = name.find(':'); colon != std::string::npos) {
     return find(multiplying, name.substr(0, colon), name.substr(colon + 1));
   }
+  if (name.starts_with("test_")) return find(testing, name);
   return find(is_computing(name) ? computing : copying, name);
 }
 
@@ -43,23 +48,25 @@ Kernel const& OpenclDevice::load(KernelFile const& file, std::string const& name
 
 compute::program OpenclDevice::compile_matrix_kernels(std::string const& type) {
   auto options = "-DTYPE=" + boost::algorithm::to_upper_copy(type, std::locale::classic());
-  if (info_.architecture.starts_with("sm_")) options += " -DNVIDIA_SM=" + info_.architecture.substr(3);
   if (auto const size = sub_group_for_matrices(device_)) options += fmt::format(" -DINTEL_SUB_GROUP={}", *size);
-  auto const program = compile(multiplying, options);
-  return info_.architecture == "sm_90" ? with_hoppers_instructions(program, device_) : program;
+  return compile(multiplying, options);
 }
 
 compute::program OpenclDevice::compile(KernelFile const& file, std::string options) {
+  Lull const lull(Lull::For::compiling);
   options += " -w";  // PoCL would count warnings on the program's standard error
   if (supports(Feature::textures)) options += " -DWITH_TEXTURES";
   if (supports(Feature::async_shared)) options += " -DWITH_ASYNC";
   if (supports(Feature::fp16)) options += " -DWITH_FP16";
   if (supports(Feature::fp64)) options += " -DWITH_FP64";
   if (info_.kind == DeviceKind::cpu) options += " -DON_CPU";
+  if (info_.architecture.starts_with("sm_")) options += " -DNVIDIA_SM=" + info_.architecture.substr(3);
   // A compiler takes a byte order mark only at the very start.
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   auto const source = file.source.substr(file.source.starts_with(mark) ? mark.size() : 0);
-  return build(*this, fmt::format("{}\n#line 1 {:?}\n{}", dialect, file.name, source), options);
+  auto const program = build(*this, fmt::format("{}\n#line 1 {:?}\n{}", dialect, file.name, source), options);
+  bool const has_wgmma = info_.architecture == "sm_90" && source.find(hoppers_mark) != std::string_view::npos;
+  return has_wgmma ? with_hoppers_instructions(program, device_) : program;
 }
 
 Kernel const& OpenclDevice::find(KernelFile const& file, std::string const& name, std::string const& matrix_type) {

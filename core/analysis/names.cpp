@@ -30,7 +30,7 @@ std::string_view evidence_for(HealthCheck check) {
     case HealthCheck::memory:
       return "a copy or a stream larger than the cache, and the memory's peak or another device of its model";
     case HealthCheck::arithmetic:
-      return "a figure of compute:fma, and the model's peak or another device of its model";
+      return "the doctor's own test or a figure of compute:fma, and the model's peak or another device of its model";
     case HealthCheck::peer_links:
       return "large direct copies among three or more GPUs, or on two hosts";
     case HealthCheck::duplex:
@@ -47,6 +47,10 @@ std::string_view evidence_for(HealthCheck check) {
       return "counters of errors on the link or in the memory";
     case HealthCheck::endurance:
       return "a burn-in (--duration)";
+    case HealthCheck::all_memory:
+      return "the doctor's own test of the free memory";
+    case HealthCheck::every_unit:
+      return "the doctor's own test of the compute units";
   }
   return {};
 }

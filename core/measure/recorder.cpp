@@ -4,7 +4,9 @@
 
 #include <ferry/record.hpp>
 
+#include "base/thrown.hpp"
 #include "measure/context.hpp"
+#include "measure/freeze_watch.hpp"
 #include "results/query.hpp"
 #include "results/trouble.hpp"
 
@@ -43,6 +45,7 @@ void Recorder::read_hardware() {
   for (auto& device : state_.report.devices) {
     auto const& readings = watches_[device.id].update(device);
     edit([&](Report&) { device.hardware = readings; });
+    state_.heartbeat.beat();
   }
 }
 
@@ -153,6 +156,30 @@ std::vector<Result> Recorder::measure_aside(std::vector<Batch> const& plan) {
   }
   return results;
 }
+
+bool Recorder::attempt(Result identity, std::function<void()> const& test) {
+  set_current(identity);
+  bool answers = true;
+  try {
+    test();
+  } catch (WrongData const& error) {
+    identity.reason = error.what();
+  } catch (...) {
+    identity.reason = describe_thrown();
+    answers = false;
+  }
+  state_.heartbeat.beat();
+  bool const failed = !identity.reason.empty();
+  identity.status = Status::failed;
+  edit([&](Report& report) {
+    if (failed) report.results.push_back(std::move(identity));
+    set_current(std::nullopt);
+  });
+  if (failed && !std::exchange(has_failed_, true)) listener.first_failure();
+  return answers;
+}
+
+Scope Recorder::watch_for_freezes() { return std::make_shared<FreezeWatch>(state_); }
 
 void Recorder::measure_again(std::vector<std::size_t> const& places) {
   std::set const wanted(places.begin(), places.end());

@@ -51,6 +51,11 @@ class Recorder {
   void measure_again(std::vector<std::size_t> const& places);
   /// Returns the results, and leaves them out of the report. Only a failure is added to that.
   std::vector<Result> measure_aside(std::vector<Batch> const& plan);
+  /// For a test that is no case. If it throws, `identity` joins the results as a failure. Returns false if that was
+  /// for another reason than wrong data.
+  bool attempt(Result identity, std::function<void()> const& test);
+  /// Until the scope ends, a second without a heartbeat is one of the report's `freezes`.
+  [[nodiscard]] Scope watch_for_freezes();
 
   /// Changes the report, safely against other threads.
   void edit(std::function<void(Report&)> const& change);

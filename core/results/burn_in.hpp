@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include <ferry/burn_in.hpp>
@@ -21,17 +22,24 @@ struct LoadSpan {
   Seconds start;
   Seconds end;
   Period::Progress progress;
+  Seconds rest{};
 
+  [[nodiscard]] Seconds loaded_time() const { return end - start - rest; }
   /// GB/s, or billions of operations a second.
-  [[nodiscard]] double rate() const { return progress.amount / (end - start).count() / 1e9; }
+  [[nodiscard]] double rate() const { return progress.amount / loaded_time().count() / 1e9; }
 };
+
+/// Steps from idle to full load take up so much of it that its rates and readings are not those of a steady load.
+inline bool is_stepping(Seconds rest, Seconds length) { return rest > length / 10; }
 
 inline std::vector<LoadSpan> spans_of(BurnIn const& burn_in, Load load) {
   std::vector<LoadSpan> spans;
   Seconds start{};
   for (auto const& period : burn_in.periods) {
     if (period.end <= start) continue;
-    if (period.loads.contains(load)) spans.push_back({start, period.end, period.loads.at(load)});
+    // A round that runs on into a rest would have next to no time to its name.
+    auto const rest = std::min(period.rest, 0.75 * (period.end - start));
+    if (period.loads.contains(load)) spans.push_back({start, period.end, period.loads.at(load), rest});
     start = period.end;
   }
   return spans;

@@ -46,6 +46,8 @@ constexpr auto known_cases = std::to_array<KnownCase>({
     {"peer:exchange", {CaseKind::peer_exchange}},
     {"peer:latency", {CaseKind::peer_latency}},
     {"file:upload", {CaseKind::file_upload, Direction::upload}},
+    {"test:memory", {CaseKind::memory_test}},
+    {"test:units", {CaseKind::unit_test}},
 });
 
 }  // namespace

@@ -35,6 +35,8 @@ enum class CaseKind {
   peer_latency,
   file_upload,
   matrix,
+  memory_test,  ///< these two are the doctor's self-test, and are among the results only when they fail
+  unit_test,
 };
 
 struct CaseMeaning {

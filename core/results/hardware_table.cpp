@@ -16,7 +16,7 @@ constexpr ByType turing            { 256,  128,    4,     0,    1024,    0,     
 constexpr ByType ampere_8_0        { 512,  128,   64,   128,    2048, 1024,     0,  4096,  128};
 constexpr ByType ampere_8_6        { 256,  256,    4,   128,    1024,  512,     0,  2048,    0};
 constexpr ByType ada               { 256,  256,    4,   128,    1024,  512,  2048,  2048,    0};
-constexpr ByType hopper            { 512,  256,  128,   128,    4096, 2048,  8192,  8192,  256};
+constexpr ByType hopper            { 512,  256,  128,   128,    4096, 2048,  8192,  8192,  256, true};
 constexpr ByType blackwell_10      {   0,  256,  128,     0,    8192, 4096, 16384, 16384,  128};
 constexpr ByType blackwell_12      { 256,  256,    0,     0,       0,    0,     0,     0,    0};
 // From the second on, packed instructions double fp32.
@@ -105,6 +105,7 @@ constexpr auto nvidias = std::to_array<NamedModel>({
     {"* rtx 50[89]0 *laptop *", card(5, 16)},
     {"* rtx 5090 *", card(5, 16, 1344), {blackwell_12, 170, 2407}},
     {"* rtx 50[56]0 *", card(5, 8)},
+    {"* rtx 4090 d *", card(4, 16, 1008), {geforce(ada), 114, 2520}},
     {"* rtx 4090 *", card(4, 16, 1008), {geforce(ada), 128, 2520}},
     {"* rtx 4060 *", card(4, 8)},
     {"* rtx 3090 *", card(4, 16, 936), {geforce(ampere_8_6), 82, 1695}},

@@ -70,6 +70,8 @@ void label_devices(Report& report, std::string const& label) {
     change(investigation.device);
     std::ranges::for_each(investigation.experiments, change_result);
   }
+  for (auto& test : report.self_tests) change(test.device);
+  for (auto& freeze : report.freezes) change(freeze.device);
   for (auto& burn_in : report.burn_ins) change(burn_in.device);
 }
 
@@ -112,6 +114,8 @@ Report merge(std::vector<std::pair<std::string, Report>> runs) {
     std::ranges::move(run.devices, std::back_inserter(all.devices));
     std::ranges::move(run.results, std::back_inserter(all.results));
     std::ranges::move(run.investigations, std::back_inserter(all.investigations));
+    std::ranges::move(run.self_tests, std::back_inserter(all.self_tests));
+    std::ranges::move(run.freezes, std::back_inserter(all.freezes));
     std::ranges::move(run.burn_ins, std::back_inserter(all.burn_ins));
   }
   return all;

@@ -70,10 +70,20 @@ Model model_of(DeviceInfo const& device) {
   if (!is_whole) model.memory_gb_per_s.reset();
   if (is_whole) {
     model.per_cycle = chip.architecture;
+    model.units = chip.units;
+    model.boost_mhz = chip.boost_mhz;
     model.unit_cycles_per_ns = static_cast<double>(units) * chip.boost_mhz / 1000;
   }
   if (device.memory_gb_per_s && device.kind == DeviceKind::gpu) model.memory_gb_per_s = device.memory_gb_per_s;
   return model;
+}
+
+double least_fp32_per_cycle(DeviceInfo const& device) {
+  constexpr std::array doubled{"sm_86", "sm_87", "sm_89", "sm_90", "sm_100", "sm_103", "sm_120", "sm_121"};
+  if (std::ranges::count(doubled, device.architecture) != 0) return 256;
+  if (device.vendor.starts_with("NVIDIA") || device.vendor == "AMD") return 128;
+  // What Intel's OpenCL calls a compute unit has 8 or 16 lanes.
+  return device.platform.starts_with("Intel") ? 16 : 0;
 }
 
 bool is_partition(DeviceInfo const& device) { return matches(words_of(device.name), "* mig *"); }

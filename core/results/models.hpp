@@ -33,6 +33,7 @@ struct ByType {
   double matrix_fp8 = 0;
   double matrix_int8 = 0;
   double matrix_fp64 = 0;
+  bool is_confirmed = false;  ///< Ferry has measured a chip at these rates
 };
 
 /// What data sheets say of a device. Other tools' output gives only its name.
@@ -45,6 +46,8 @@ struct Model {
   ByType per_cycle{};                ///< of one compute unit
   double unit_cycles_per_ns = 0;     ///< of all its units together, at its boost clock
   bool is_untried = false;           ///< Ferry has never run on its vendor's GPUs
+  std::uint64_t units = 0;           ///< these two are 0 if they are unknown
+  double boost_mhz = 0;
 
   /// The peak at its boost clock.
   [[nodiscard]] std::optional<double> gop_per_s(double ByType::*type) const;
@@ -52,6 +55,9 @@ struct Model {
 
 /// The device's own facts come first, and the table of hardware fills in the rest.
 Model model_of(DeviceInfo const& device);
+
+/// For one compute unit of a GPU that the table lacks, by its architecture or vendor. 0 if that is unknown too.
+double least_fp32_per_cycle(DeviceInfo const& device);
 
 /// Whether Ferry's kernels have run on such a chip. On another, an error that all units share may be Ferry's own.
 inline bool is_tried_architecture(DeviceInfo const& device) { return device.architecture == "sm_90"; }

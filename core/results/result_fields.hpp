@@ -43,6 +43,7 @@ void fields(auto& file, Is<PciFunction> auto& function) {
 void fields(auto& file, Is<ErrorCount> auto& count) {
   file.required("before", count.before);
   file.required("after", count.after);
+  file.given("lost", count.is_lost);
 }
 
 void fields(auto& file, Is<HardwareReadings> auto& readings) {
@@ -56,6 +57,9 @@ void fields(auto& file, Is<HardwareReadings> auto& readings) {
   file.given("remapping", readings.remapping);
   file.given("errors", readings.errors);
   file.when(!readings.errors.empty(), "counted_for_s", readings.counted_for);
+  file.given("xids", readings.xids);
+  file.given("power_limit_watts", readings.power_limit_watts, Number::rate);
+  file.given("default_power_limit_watts", readings.default_power_limit_watts, Number::rate);
 }
 
 void fields(auto& file, Is<DeviceInfo> auto& device) {
@@ -70,6 +74,7 @@ void fields(auto& file, Is<DeviceInfo> auto& device) {
   file.given("uuid", device.uuid);
   file.given("pci", device.pci);
   file.given("compute_units", device.compute_units);
+  file.given("clock_mhz", device.clock_mhz, Number::rate);
   file.given("memory_bytes", device.memory_bytes);
   file.given("max_allocation_bytes", device.max_allocation_bytes);
   file.given("cache_bytes", device.cache_bytes);
@@ -192,6 +197,51 @@ void fields(auto& file, Is<Investigation> auto& investigation) {
   file.always("experiments", investigation.experiments);
 }
 
+void fields(auto& file, Is<MemoryTest> auto& test) {
+  file.required("bytes", test.bytes);
+  file.given("free_bytes", test.free_bytes);
+  file.given("bounded_by", test.bounded_by);
+  file.given("doubt", test.doubt);
+  file.given("held_for_s", test.held_for);
+  file.given("gb_per_s", test.gb_per_s, Number::amount);
+}
+
+void fields(auto& file, Is<CountedPace> auto& pace) {
+  file.required("per_cycle", pace.per_cycle, Number::rate);
+  file.required("clock_mhz", pace.clock_mhz, Number::rate);
+  file.required("slowest_unit", pace.slowest_unit);
+  file.required("slowest_per_cycle", pace.slowest_per_cycle, Number::rate);
+  file.required("lowest_clock_mhz", pace.lowest_clock_mhz, Number::rate);
+}
+
+void fields(auto& file, Is<Pace> auto& pace) {
+  file.required("gop_per_s", pace.gop_per_s, Number::amount);
+  file.given("sensed_clock_mhz", pace.sensed_clock_mhz, Number::amount);
+  file.given("throttling", pace.throttling);
+  file.given("counted", pace.counted);
+  file.given("lower_bound", pace.is_lower_bound);
+}
+
+void fields(auto& file, Is<TypeTest> auto& test) {
+  file.required("type", test.type);
+  file.given("skipped", test.skipped);
+  file.given("doubt", test.doubt);
+  file.given("units", test.units);
+  file.given("pace", test.pace);
+}
+
+void fields(auto& file, Is<SelfTest> auto& test) {
+  file.required("device", test.device);
+  file.given("memory", test.memory);
+  file.always("units", test.units);
+}
+
+void fields(auto& file, Is<Freeze> auto& freeze) {
+  file.given("device", freeze.device);
+  file.always("during", freeze.during);
+  file.required("length_s", freeze.length);
+}
+
 void fields(auto& file, Is<Period::Progress> auto& progress) {
   file.required("rounds", progress.rounds);
   file.required("amount", progress.amount, Number::amount);
@@ -200,6 +250,7 @@ void fields(auto& file, Is<Period::Progress> auto& progress) {
 
 void fields(auto& file, Is<Period> auto& period) {
   file.required("end_s", period.end);
+  file.given("rest_s", period.rest);
   file.by_name(period.loads);
   file.by_name(period.sensors);
   file.given("throttling", period.throttling);
@@ -212,6 +263,9 @@ void fields(auto& file, Is<BurnIn> auto& burn_in) {
   file.given("failure", burn_in.failure);
   file.given("skipped", burn_in.skipped);
   file.always("memory_bytes", burn_in.memory_bytes);
+  file.given("pattern_cycles", burn_in.pattern_cycles);
+  file.given("retention_s", burn_in.retention);
+  file.given("types", burn_in.types);
   file.always("periods", burn_in.periods);
 }
 
@@ -223,6 +277,8 @@ void fields(auto& file, Is<Report> auto& report) {
   file.always("devices", report.devices);
   file.required("results", report.results);
   file.given("investigations", report.investigations);
+  file.given("self_tests", report.self_tests);
+  file.given("freezes", report.freezes);
   file.given("burn_ins", report.burn_ins);
   file.given("against", report.against);
 }

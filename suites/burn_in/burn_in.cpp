@@ -49,23 +49,29 @@ void show_life(Burns& burns, Headway headway, Recorder& recorder) {
   std::ranges::for_each(burns, &DeviceBurn::await_rounds);
 }
 
+void prepare(Burns& burns, Recorder& recorder) {
+  auto const watch = recorder.watch_for_freezes();
+  for (auto& burn : burns) {
+    auto const activity = "preparing the burn-in of " + burn.record().device;
+    recorder.announce(activity, Headway{0, activity});
+    burn.prepare(recorder.sampling().bind, recorder.heartbeat());
+  }
+}
+
 }  // namespace
 
 void burn_in(Recorder& recorder, Devices const& devices, Seconds duration) {
   Burns burns;
   for (auto const& device : devices) burns.emplace_back(device, duration);
   publish(burns, recorder);
-  for (auto& burn : burns) {
-    auto const activity = "preparing the burn-in of " + burn.record().device;
-    recorder.announce(activity, Headway{0, activity});
-    burn.prepare(recorder.sampling().bind, recorder.heartbeat());
-  }
+  prepare(burns, recorder);
   publish(burns, recorder);
 
+  // Here a freeze shows as a long round.
   auto const tick = std::clamp(duration / 60, Seconds(0.25), Seconds(1));
   auto const start = steady_now();
   Seconds counters_read{};
-  for (auto& burn : burns) burn.start();
+  for (auto& burn : burns) burn.start(start);
   while (!std::ranges::all_of(burns, &DeviceBurn::has_ended)) {
     std::this_thread::sleep_for(tick);
     Seconds const elapsed = steady_now() - start;
@@ -80,6 +86,8 @@ void burn_in(Recorder& recorder, Devices const& devices, Seconds duration) {
   }
   recorder.read_hardware();
   recorder.announce("releasing the burn-in's memory");
+  auto const watch = recorder.watch_for_freezes();
+  burns.clear();
 }
 
 }  // namespace ferry::suites

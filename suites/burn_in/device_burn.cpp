@@ -6,6 +6,7 @@
 
 #include "base/thrown.hpp"
 #include "measure/topology/numa.hpp"
+#include "results/burn_in.hpp"
 #include "results/names.hpp"
 #include "suites/burn_in/periods.hpp"
 
@@ -22,14 +23,18 @@ void DeviceBurn::fail(Load load, std::string const& cause) {
   request_stop();
 }
 
+std::unique_ptr<Burner> DeviceBurn::make_burner(Load load, Heartbeat& heartbeat) {
+  if (load == Load::link) return make_link_burner(*device_);
+  if (load == Load::arithmetic) return make_arithmetic_burner(*device_, heartbeat);
+  return make_memory_burner(*device_, record_.planned, heartbeat);
+}
+
 void DeviceBurn::prepare(bool bind, Heartbeat& heartbeat) {
   auto const near = bind ? try_binding(device_->info().numa_node) : Scope{};
-  // With two lanes, the link carries both directions at once.
-  for (auto const load : {Load::link, Load::link, Load::arithmetic, Load::memory}) {
+  // With two lanes, the link carries both directions at once, and the units work while the host checks their answers.
+  for (auto const load : {Load::link, Load::link, Load::arithmetic, Load::arithmetic, Load::memory}) {
     try {
-      auto burner = make_burner(*device_, load);
-      record_.memory_bytes += burner->memory_bytes();
-      lanes_.emplace_back(load, std::move(burner)).warm_up();
+      lanes_.emplace_back(load, make_burner(load, heartbeat)).warm_up();
     } catch (Unsupported const& refusal) {
       record_.skipped[load] = refusal.what();
       lanes_.remove_if([&](BurnLane const& lane) { return lane.load() == load; });
@@ -40,11 +45,12 @@ void DeviceBurn::prepare(bool bind, Heartbeat& heartbeat) {
     }
     heartbeat.beat();
   }
+  for (auto const& lane : lanes_) lane.describe(record_);
   ended_ = lanes_.empty();
 }
 
-void DeviceBurn::start() {
-  for (auto& lane : lanes_) lane.start();
+void DeviceBurn::start(Instant origin) {
+  for (auto& lane : lanes_) lane.start(steps_, origin);
 }
 
 void DeviceBurn::request_stop() {
@@ -64,7 +70,7 @@ void DeviceBurn::await_rounds() {
 void DeviceBurn::take_period(Seconds elapsed) {
   if (ended_) return;
   bool const winding_down = stopping_ && !record_.periods.empty();
-  Period period{.end = elapsed};
+  Period period{.end = elapsed, .rest = steps_.rest_until(elapsed) - steps_.rest_until(elapsed_in(record_))};
   ended_ = true;
   for (auto& lane : lanes_) {
     auto const state = lane.take_state();
@@ -74,6 +80,7 @@ void DeviceBurn::take_period(Seconds elapsed) {
     total.longest_round = std::max(total.longest_round, state.progress.longest_round);
     if (!state.failure.empty()) fail(lane.load(), state.failure);
     if (state.ended || state.progress.rounds != 0) silent_.erase(&lane);
+    if (state.ended) lane.describe(record_);
     ended_ &= state.ended;
   }
   period.sensors = sensors_.read(steady_now());

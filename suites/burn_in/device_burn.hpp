@@ -16,7 +16,7 @@ class DeviceBurn {
 
   /// Allocates, compiles and tries each load.
   void prepare(bool bind, Heartbeat& heartbeat);
-  void start();
+  void start(Instant origin);
   void request_stop();
   /// Adds what has happened since the last call to the record. `elapsed` grows from call to call.
   void take_period(Seconds elapsed);
@@ -28,12 +28,14 @@ class DeviceBurn {
   void await_rounds();
 
  private:
+  std::unique_ptr<Burner> make_burner(Load load, Heartbeat& heartbeat);
   void fail(Load load, std::string const& cause);
 
   std::shared_ptr<Device> device_;
   Sensors sensors_;
   Nvml nvml_;
   BurnIn record_;
+  Steps steps_{record_.planned};
   bool stopping_ = false;
   bool ended_ = false;
   std::set<BurnLane const*> silent_;

@@ -5,6 +5,7 @@
 
 #include "base/clock.hpp"
 #include "suites/burn_in/loads.hpp"
+#include "suites/burn_in/steps.hpp"
 
 namespace ferry::suites {
 
@@ -15,7 +16,8 @@ class BurnLane {
 
   /// One round on the calling thread, which may compile and is not counted. Throws what the burner does.
   void warm_up();
-  void start();
+  /// The burn-in began at `origin`.
+  void start(Steps steps, Instant origin);
   void request_stop() { thread_.request_stop(); }
 
   struct State {
@@ -27,9 +29,12 @@ class BurnLane {
   State take_state();
 
   [[nodiscard]] Load load() const { return load_; }
+  /// Before it starts, or once it has ended.
+  void describe(BurnIn& record) const { burner_->describe(record); }
 
  private:
-  void run(std::stop_token const& stop);
+  void run(std::stop_token const& stop, Steps steps, Instant origin);
+  void rest_until(Instant end);
 
   Load load_;
   std::unique_ptr<Burner> burner_;

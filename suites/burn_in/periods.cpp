@@ -22,6 +22,7 @@ void extend(Period& period, Seconds start, Period const& next) {
     if (std::ranges::count(period.throttling, cause) == 0) period.throttling.push_back(cause);
   }
   period.end = next.end;
+  period.rest += next.rest;
 }
 
 Seconds start_of_last(std::vector<Period> const& periods) {

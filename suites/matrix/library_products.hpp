@@ -4,6 +4,7 @@
 
 #include "device/vendor_product.hpp"
 #include "operands.hpp"
+#include "suites/units/unit_work.hpp"
 
 namespace ferry::suites {
 

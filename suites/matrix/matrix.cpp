@@ -7,8 +7,10 @@
 #include "architectures.hpp"
 #include "device/kernel_errors.hpp"
 #include "library_products.hpp"
+#include "own_products.hpp"
 #include "pacing.hpp"
 #include "results/models.hpp"
+#include "suites/patterns.hpp"
 #include "suites/shapes.hpp"
 
 namespace ferry::suites {
@@ -32,44 +34,42 @@ Work work_of(std::uint64_t operations, bool never_blocks) {
   return {.steps = operations / matrix_step, .never_blocks = never_blocks, .prepares = true, .operations = matrix_step};
 }
 
-OwnProducts compile_products(Trial& trial, MatrixType type, DeviceInfo const& facts, MatrixSetup const& setup) {
-  if (is_older_than_own_kernels(facts)) {
-    throw Unsupported("Ferry has no matrix kernel for a GPU this old; use --method library");
-  }
+OwnProducts compile_products(Trial& trial, MatrixAxes const& axes) {
   try {
-    return {trial.device(), trial.queue(), type, setup.find_kernel};
+    OwnProducts products(trial.device(), trial.queue(), axes.type, axes.data);
+    products.renew(trial.next_seed());
+    return products;
   } catch (CompileError const& error) {
-    if (is_tried_architecture(facts)) throw;
+    if (is_tried_architecture(trial.device().info())) throw;
     throw Unsupported(fmt::format("Ferry's matrix kernel has never run on such a GPU, and {}", error.what()));
   }
 }
 
-void multiply_by_kernel(Trial& trial, MatrixAxes const& axes, DeviceInfo const& facts, MatrixSetup const& setup) {
-  auto const& products = trial.keep([&] { return compile_products(trial, axes.type, facts, setup); });
-  auto const& operands = trial.keep([&] { return Operands(axes.type, axes.data, products.size(), trial.next_seed()); });
-  auto const given = trial.scratch(MemoryKind::device, operands.bytes().size());
-  trial.queue().copy(host_view(operands.bytes().data(), given.size), given);
-  auto const memory =
-      products.memory(given, [&](std::uint64_t size) { return trial.destination(MemoryKind::device, size); });
+void multiply_by_kernel(Trial& trial, MatrixAxes const& axes) {
+  auto const& products = trial.keep([&] { return compile_products(trial, axes); });
+  auto const given = trial.scratch(MemoryKind::device, products.operands().size);
+  trial.queue().copy(products.operands(), given);
+  auto const output = trial.destination(MemoryKind::device, products.output_bytes());
 
   auto const rounds_for_whole_steps = matrix_step / std::gcd(products.operations(1), matrix_step);
   auto const multiply = [&](Queue& queue, std::uint64_t times) {
-    products.launch(queue, memory, times * rounds_for_whole_steps);
+    products.launch(queue, given, output, times * rounds_for_whole_steps);
   };
   auto const times = enough_repeats(trial, multiply, 1U << 16U, long_launch);
   auto const rounds = times * rounds_for_whole_steps;
 
   measure_as(axes.load, trial, work_of(products.operations(rounds), true),
              [&](Queue& queue) { multiply(queue, times); });
-  trial.expect([&] { products.check(trial.queue(), memory, operands, rounds); });
-  if (auto const pace = products.pace(trial.queue(), memory, rounds)) {
-    trial.metric(matrix_metric::per_cycle, pace->operations_per_cycle);
+  auto const written = download<std::byte>(trial.queue(), output);
+  trial.expect([&] { products.check(written, rounds); });
+  UnitPaces paces;
+  products.add_paces(written, rounds, paces);
+  if (auto const pace = paces.summary()) {
+    trial.metric(matrix_metric::per_cycle, pace->per_cycle);
     trial.metric(matrix_metric::clock, pace->clock_mhz);
   }
 
-  // CUDA_FORCE_PTX_JIT gives Hopper the kernels of an older GPU.
-  bool const is_older = facts.architecture == "sm_90" && products.compute_capability() < 90;
-  if (is_older || outdoes_own_kernels(facts, axes.type)) {
+  if (products.is_lower_bound()) {
     trial.metric(matrix_metric::lower_bound, 1);
     trial.warn("a lower bound, since this GPU has a faster instruction than the kernel uses; see --method library");
   }
@@ -87,13 +87,13 @@ void multiply_by_library(Trial& trial, MatrixAxes const& axes, std::uint64_t ord
   trial.expect([&] { products.check(trial.queue()); });
 }
 
-void multiply_matrices(Trial& trial, MatrixSetup const& setup) {
+void multiply_matrices(Trial& trial, std::uint64_t library_order) {
   MatrixAxes const axes(trial);
-  auto const facts = setup.facts.value_or(trial.device().info());
+  auto const& facts = trial.device().info();
   if (auto const reason = lacks_matrix_units(facts, axes.type)) throw Unsupported(*reason);
   try {
-    if (trial.choice("method") == "library") return multiply_by_library(trial, axes, setup.library_order);
-    multiply_by_kernel(trial, axes, facts, setup);
+    if (trial.choice("method") == "library") return multiply_by_library(trial, axes, library_order);
+    multiply_by_kernel(trial, axes);
   } catch (SameWrongAnswer const& error) {
     if (is_tried_architecture(facts)) throw;
     throw Unsupported(fmt::format(
@@ -103,10 +103,10 @@ void multiply_matrices(Trial& trial, MatrixSetup const& setup) {
 
 }  // namespace
 
-Case matrix_case(MatrixSetup const& setup) {
+Case matrix_case(std::uint64_t library_order) {
   auto const types = spellings_of<MatrixType>();
   return {.name = "compute:matrix",
-          .run = [setup](Trial& trial) { multiply_matrices(trial, setup); },
+          .run = [=](Trial& trial) { multiply_matrices(trial, library_order); },
           .axes = {{"type", Axis::Kind::choice, fmt::to_string(fmt::join(types, ",")), types},
                    Axis::choice("data", spellings_of<MatrixData>()),
                    Axis::choice("method", {"kernel", "library"}),

@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include <ferry/error.hpp>
-
 #include "results/matrix_results.hpp"
 
 namespace ferry::suites {
@@ -23,12 +21,6 @@ struct NumberFormat {
 
 NumberFormat operand_format(MatrixType type);
 NumberFormat sum_format(MatrixType type);
-
-/// All units gave this answer, so the fault may be in the program.
-class SameWrongAnswer : public WrongData {
- public:
-  using WrongData::WrongData;
-};
 
 /// Two matrices, and the host's own product of them. Their numbers are normally distributed, as a model's are.
 class Operands {

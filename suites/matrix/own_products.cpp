@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "architectures.hpp"
 #include "base/quantity.hpp"
-#include "results/statistics.hpp"
 #include "suites/patterns.hpp"
 #include "suites/shapes.hpp"
 
@@ -31,17 +31,24 @@ std::uint32_t digest_of(std::span<std::uint32_t const> words, std::uint64_t roun
   return digest;
 }
 
-}  // namespace
-
-Kernel const& OwnProducts::built_in(Device& device, std::string const& name, MatrixType type) {
+Kernel const& matrix_kernel(Device& device, std::string const& name, MatrixType type) {
+  if (is_older_than_own_kernels(device.info())) {
+    throw Unsupported("Ferry has no matrix kernel for a GPU this old; use --method library");
+  }
   return device.kernel(fmt::format("{}:{}", name, name_of(type)));
 }
 
-OwnProducts::OwnProducts(Device& device, Queue& queue, MatrixType type, FindKernel const& find)
+}  // namespace
+
+OwnProducts::OwnProducts(Device& device, Queue& queue, MatrixType type, MatrixData data)
     : type_(type),
-      kernel_(find(device, "matrix_products", type)),
+      data_(data),
+      kernel_(matrix_kernel(device, "matrix_products", type)),
       grid_(grid_per_unit(device, kernel_, is_cpu(device) ? 256 : 512)) {
-  read_shape(device, queue, find(device, "matrix_shape", type));
+  read_shape(device, queue, matrix_kernel(device, "matrix_shape", type));
+  // CUDA_FORCE_PTX_JIT gives Hopper the kernels of an older GPU.
+  bool const is_older = device.info().architecture == "sm_90" && shape_.compute_capability < 90;
+  is_lower_bound_ = is_older || outdoes_own_kernels(device.info(), type);
   grid_.shared_bytes = shape_.shared_bytes;
   // The two teams of wgmma share the work of loading.
   bool const fits = shape_.team == 128 ? grid_.block == 256 : grid_.block % shape_.team == 0;
@@ -78,26 +85,31 @@ std::uint64_t OwnProducts::operations(std::uint64_t rounds) const {
   return 2 * rows * columns * depth * shape_.passes * rounds * teams();
 }
 
-OwnProducts::Memory OwnProducts::memory(View operands, std::function<View(std::uint64_t)> const& take) const {
-  return {operands, take(places_.size() * sum_format(type_).bytes), take(teams() * shape_.team * sizeof(std::uint32_t)),
-          take(teams() * sizeof(Marks))};
+void OwnProducts::renew(std::uint64_t seed) { operands_.emplace(type_, data_, size(), seed); }
+
+View OwnProducts::operands() const {
+  auto const bytes = operands_.value().bytes();
+  return host_view(bytes.data(), bytes.size());
 }
 
-void OwnProducts::launch(Queue& queue, Memory const& memory, std::uint64_t rounds) const {
+void OwnProducts::launch(Queue& queue, View operands, View output, std::uint64_t rounds) const {
+  auto const answers = answers_in(output);
+  auto const digests = answers.slice(sum_bytes(), answers.size - sum_bytes());
   queue.launch(kernel_, grid_,
-               {memory.operands, memory.first_sums, memory.digests, memory.marks, rounds, std::uint64_t{0}});
+               {operands, marks_in(output), answers.slice(0, sum_bytes()), digests, rounds, std::uint64_t{0}});
 }
 
-void OwnProducts::check(Queue& queue, Memory const& memory, Operands const& operands, std::uint64_t rounds) const {
-  auto const digests = download<std::uint32_t>(queue, memory.digests);
-  auto const words = download<std::uint32_t>(queue, memory.first_sums);
-  check_agreement(digests, download<Marks>(queue, memory.marks));
-  check_sums(std::as_bytes(std::span(words)), operands);
+void OwnProducts::check(Output output, std::uint64_t rounds) const {
+  auto const answers = answers_in<std::uint32_t>(output);
+  auto const words = answers.first(sum_bytes() / 4);
+  auto const digests = answers.subspan(words.size());
+  check_agreement(digests, output);
+  check_sums(std::as_bytes(words));
   check_rounds(words, digests, rounds);
 }
 
 /// Every team has the same work, and so the same digests.
-void OwnProducts::check_agreement(std::span<std::uint32_t const> digests, std::span<Marks const> marks) const {
+void OwnProducts::check_agreement(std::span<std::uint32_t const> digests, Output output) const {
   if (std::ranges::equal(digests.subspan(shape_.team), digests.first(digests.size() - shape_.team))) return;
 
   std::map<std::vector<std::uint32_t>, std::vector<std::uint64_t>> teams_by_answer;
@@ -107,21 +119,19 @@ void OwnProducts::check_agreement(std::span<std::uint32_t const> digests, std::s
   }
   auto const [rarest, commonest] =
       std::ranges::minmax_element(teams_by_answer, {}, [](auto const& each) { return each.second.size(); });
-  auto const odd = rarest->second.front();
-  auto const place = marks[odd].start.cycles != 0 ? fmt::format("on compute unit {}", marks[odd].start.unit)
-                                                  : fmt::format("in group {}", odd * shape_.team / grid_.block);
   throw WrongData(fmt::format("wrong data: {} of {} like products in {} differ from the rest, one of them {}",
-                              teams() - commonest->second.size(), teams(), name_of(type_), place));
+                              teams() - commonest->second.size(), teams(), name_of(type_),
+                              place_of(output, rarest->second.front())));
 }
 
-void OwnProducts::check_sums(std::span<std::byte const> sums, Operands const& operands) const {
+void OwnProducts::check_sums(std::span<std::byte const> sums) const {
   auto const format = sum_format(type_);
   auto const scale = static_cast<double>(shape_.divisor * shape_.divisor) / shape_.passes;
   for (std::size_t i = 0; i < places_.size(); ++i) {
     auto const row = places_[i] / shape_.columns;
     auto const column = places_[i] % shape_.columns;
     auto const found = format.read(&sums[i * format.bytes]) * scale;
-    if (auto const fault = operands.fault_in(row, column, found, kernel_precision(type_))) {
+    if (auto const fault = operands_.value().fault_in(row, column, found, kernel_precision(type_))) {
       throw SameWrongAnswer(fmt::format("wrong data: in {}, row {} and column {} of the product is {}", name_of(type_),
                                         row, column, *fault));
     }
@@ -136,28 +146,6 @@ void OwnProducts::check_rounds(std::span<std::uint32_t const> words, std::span<s
     if (digests[lane] == digest_of(words.subspan(lane * in_thread, in_thread), rounds)) continue;
     throw SameWrongAnswer(fmt::format("wrong data: in {}, not all {} rounds gave one product", name_of(type_), rounds));
   }
-}
-
-std::optional<OwnProducts::Pace> OwnProducts::pace(Queue& queue, Memory const& memory, std::uint64_t rounds) const {
-  std::map<std::uint64_t, std::vector<Marks>> by_unit;
-  for (auto const& marks : download<Marks>(queue, memory.marks)) {
-    // A team that was put aside for another process may go on elsewhere, where the count of cycles is another.
-    if (marks.start.unit == marks.end.unit) by_unit[marks.start.unit].push_back(marks);
-  }
-
-  std::vector<double> per_cycle;
-  std::vector<double> clocks;
-  for (auto const& [unit, own] : by_unit) {
-    auto const start = std::ranges::min(own, {}, [](Marks const& marks) { return marks.start.cycles; }).start;
-    auto const end = std::ranges::max(own, {}, [](Marks const& marks) { return marks.end.cycles; }).end;
-    if (end.cycles <= start.cycles || end.nanoseconds <= start.nanoseconds) continue;
-    auto const cycles = static_cast<double>(end.cycles - start.cycles);
-    auto const work = operations(rounds) / teams() * own.size();
-    per_cycle.push_back(static_cast<double>(work) / cycles);
-    clocks.push_back(1000 * cycles / static_cast<double>(end.nanoseconds - start.nanoseconds));
-  }
-  if (per_cycle.empty()) return std::nullopt;
-  return Pace{median(per_cycle), median(clocks)};
 }
 
 }  // namespace ferry::suites

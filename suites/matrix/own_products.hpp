@@ -1,52 +1,22 @@
 #pragma once
 
-#include <functional>
-
-#include <ferry/device.hpp>
-
 #include "operands.hpp"
+#include "suites/units/unit_work.hpp"
 
 namespace ferry::suites {
 
 /// Ferry's kernel for a device's matrix units, in one type. It is the host's side of backends/kernels/matrix.
-class OwnProducts {
+class OwnProducts final : public UnitWork {
  public:
-  /// Gives the kernel of that name, compiled for the type.
-  using FindKernel = std::function<Kernel const&(Device&, std::string const& name, MatrixType)>;
-  static Kernel const& built_in(Device& device, std::string const& name, MatrixType type);
-
-  /// In device memory.
-  struct Memory {
-    View operands;
-    View first_sums;  ///< the first team's, of the last round
-    View digests;     ///< every thread's, of all rounds
-    View marks;
-  };
-
-  /// Of the middle one among the compute units.
-  struct Pace {
-    double operations_per_cycle;
-    double clock_mhz;
-  };
-
   /// Throws Unsupported if it has no instruction for the device and type.
-  OwnProducts(Device& device, Queue& queue, MatrixType type, FindKernel const& find = built_in);
+  OwnProducts(Device& device, Queue& queue, MatrixType type, MatrixData data = MatrixData::random);
 
-  [[nodiscard]] Operands::Size size() const;
-  /// Of the NVIDIA GPUs whose instructions it uses, or else 0.
-  [[nodiscard]] std::uint32_t compute_capability() const { return shape_.compute_capability; }
-  [[nodiscard]] std::uint64_t operations(std::uint64_t rounds) const;
-  /// `take` gives that many bytes for the kernel to write.
-  [[nodiscard]] Memory memory(View operands, std::function<View(std::uint64_t)> const& take) const;
-
-  void launch(Queue& queue, Memory const& memory, std::uint64_t rounds) const;
-
-  // These two block, and are about the last launch.
-
-  /// Throws WrongData, which is a SameWrongAnswer if no team differs from the rest.
-  void check(Queue& queue, Memory const& memory, Operands const& operands, std::uint64_t rounds) const;
-  /// Nothing where the kernel can't count cycles.
-  [[nodiscard]] std::optional<Pace> pace(Queue& queue, Memory const& memory, std::uint64_t rounds) const;
+  void renew(std::uint64_t seed) override;
+  [[nodiscard]] View operands() const override;
+  [[nodiscard]] std::uint64_t operations(std::uint64_t rounds) const override;
+  [[nodiscard]] bool is_lower_bound() const override { return is_lower_bound_; }
+  void launch(Queue& queue, View operands, View output, std::uint64_t rounds) const override;
+  void check(Output output, std::uint64_t rounds) const override;
 
  private:
   /// As the kernel matrix_shape writes it.
@@ -57,33 +27,30 @@ class OwnProducts {
     std::uint32_t row_bytes;
     std::uint32_t passes;
     std::uint32_t shared_bytes;
-    std::uint32_t divisor;  ///< the device takes each operand for that much less
-    std::uint32_t compute_capability;
-  };
-
-  /// Where and when a team started, or ended. All are 0 on a device that doesn't tell.
-  struct Mark {
-    std::uint64_t unit;
-    std::uint64_t cycles;
-    std::uint64_t nanoseconds;
-  };
-  struct Marks {
-    Mark start;
-    Mark end;
+    std::uint32_t divisor;             ///< the device takes each operand for that much less
+    std::uint32_t compute_capability;  ///< of the NVIDIA GPUs whose instructions it uses, or else 0
   };
 
   void read_shape(Device& device, Queue& queue, Kernel const& kernel);
-  [[nodiscard]] std::uint64_t teams() const { return grid_.groups * grid_.block / shape_.team; }
-  void check_agreement(std::span<std::uint32_t const> digests, std::span<Marks const> marks) const;
-  void check_sums(std::span<std::byte const> sums, Operands const& operands) const;
+  [[nodiscard]] Operands::Size size() const;
+  [[nodiscard]] std::uint64_t teams() const override { return grid_.groups * grid_.block / shape_.team; }
+  /// The answers are the first team's sums of the last round, and then every thread's digest of all rounds.
+  [[nodiscard]] std::uint64_t answer_bytes() const override { return sum_bytes() + 4 * teams() * shape_.team; }
+  [[nodiscard]] std::uint64_t sum_bytes() const { return places_.size() * sum_format(type_).bytes; }
+
+  void check_agreement(std::span<std::uint32_t const> digests, Output output) const;
+  void check_sums(std::span<std::byte const> sums) const;
   void check_rounds(std::span<std::uint32_t const> words, std::span<std::uint32_t const> digests,
                     std::uint64_t rounds) const;
 
   MatrixType type_;
+  MatrixData data_;
   Kernel const& kernel_;
   Grid grid_;
   Shape shape_{};
   std::vector<std::uint32_t> places_;  ///< in the product, row by row, of each of a team's sums
+  bool is_lower_bound_ = false;
+  std::optional<Operands> operands_;
 };
 
 }  // namespace ferry::suites

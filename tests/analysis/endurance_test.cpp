@@ -5,6 +5,7 @@
 
 #include "analysis/doctoring.hpp"
 #include "suites/burn_in/periods.hpp"
+#include "suites/burn_in/steps.hpp"
 
 namespace ferry::test {
 namespace {
@@ -39,6 +40,37 @@ TEST(Endurance, ASteadyBurnInPasses) {
   EXPECT_EQ(judged({burnt_in(60)}), "pass");
   EXPECT_EQ(outcome_of(HealthCheck::endurance, burnt_in(60)), CheckOutcome::held);
   EXPECT_EQ(outcome_of(HealthCheck::endurance, gpu(26, 26)), CheckOutcome::not_judged);
+}
+
+TEST(Endurance, RestsBeforeStepsAreNeitherADeclineNorHideOne) {
+  auto const stepping = [](int seconds, double later_pace) {
+    suites::Steps const steps{Seconds(seconds)};
+    return judged({burnt_in(seconds, [&](int second, Period& period) {
+      period.rest = steps.rest_until(Seconds(second)) - steps.rest_until(Seconds(second - 1));
+      for (auto& [load, progress] : period.loads)
+        progress.amount *= (1 - period.rest.count()) * (second > seconds / 2 ? later_pace : 1);
+    })});
+  };
+  for (int const seconds : {20, 250, 600, 7200}) {
+    EXPECT_EQ(stepping(seconds, 1), "pass") << seconds;
+    EXPECT_THAT(stepping(seconds, 0.8), StartsWith("warn: warn decline")) << seconds;
+  }
+}
+
+TEST(Endurance, StepsComeInTheFirstSecondsAndThenTakeUnderAHundredthOfTheTime) {
+  suites::Steps const steps{Seconds(3600)};
+  EXPECT_EQ(steps.end_of_rest(Seconds(0.1)), Seconds(0.1));
+  EXPECT_DOUBLE_EQ(steps.end_of_rest(Seconds(240.4)).count(), 240.6);
+  EXPECT_EQ(steps.rest_until(Seconds(5)), steps.rest_until(Seconds(200)));
+  EXPECT_THAT(steps.rest_until(Seconds(3600)).count(), AllOf(Gt(20), Lt(36)));
+  EXPECT_EQ(suites::Steps(Seconds(1)).rest_until(Seconds(1)), Seconds(0));
+}
+
+TEST(Endurance, AFreezeOfTwoSecondsShowsAmongLongRoundsToo) {
+  auto const report = burnt_in(60, [](int second, Period& period) {
+    period.loads[Load::memory] = {2, 50e9, Seconds(second == 30 ? 2.5 : 0.5)};
+  });
+  EXPECT_EQ(judged({report}), "warn: warn stall");
 }
 
 TEST(Endurance, ALoadWithoutARoundIsNoPass) {

@@ -21,8 +21,9 @@ Fault::Fault(char const* variable) {
 bool Fault::strikes(std::string_view kind, std::string_view call) {
   if (kind != kind_) return false;
   bool const lasts = kind == "lose" || kind == "slow" || kind == "serial" || kind == "radeon";
+  bool const repeats = kind == "fewer" || kind == "less" || kind == "skew" || kind == "stick";
   bool const has_struck = number_ != 0 && counted_ >= number_;
-  if (has_struck) return lasts || ((kind == "fewer" || kind == "less") && call == call_);
+  if (has_struck) return lasts || (repeats && call == call_);
   if (!call_.empty() && call != call_) return false;
   // How often a program polls depends on timing, and a counting run must hold for the next run too.
   if (call == "clGetEventInfo" && has_polled_.exchange(true)) return false;

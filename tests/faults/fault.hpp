@@ -18,6 +18,8 @@ namespace ferry::test {
 ///   drop, short         the Nth copy or kernel does nothing, or the Nth copy leaves out its last byte
 ///   fewer               each launch of the kernel CALL leaves out its last group
 ///   less                a kernel's u64 argument is always one less; CALL is KERNEL.N, counted from 0
+///   skew                from the Nth launch of the kernel CALL on, every answer in its third view has a wrong bit
+///   stick               from the Nth launch of the kernel CALL on, a bit 26 MiB into that launch's first view is 1
 ///   slow                from the Nth on, each copy takes a little longer
 ///   serial              from the Nth on, calls take turns, for a runtime that is not safe with threads
 ///
@@ -27,6 +29,7 @@ class Fault {
  public:
   explicit Fault(char const* variable);
 
+  [[nodiscard]] bool is(std::string_view kind) const { return kind == kind_; }
   /// Counts the call, if the fault is of this kind.
   bool strikes(std::string_view kind, std::string_view call);
 

@@ -16,6 +16,7 @@
 
 #include "fault.hpp"
 #include "radeon.hpp"
+#include "spoiling.hpp"
 
 namespace ferry::test {
 namespace {
@@ -128,9 +129,20 @@ Return intercept(std::string_view name, Return (*real)(Arguments...), Arguments.
   }
   if constexpr (traits.sets_argument) {
     auto& [kernel, index, size, value] = arguments;
+    if (fault.is("skew") || fault.is("stick")) note_argument(kernel, index, size, value);
     if (fault.strikes("less", name_of(kernel) + '.' + std::to_string(index))) {
       smaller = *static_cast<std::size_t const*>(value) - 1;
       value = &smaller;
+    }
+  }
+
+  if constexpr (traits.launches) {
+    auto const& [queue, kernel] = std::tie(std::get<0>(arguments), std::get<1>(arguments));
+    bool const skews = fault.strikes("skew", name_of(kernel));
+    if (skews || fault.strikes("stick", name_of(kernel))) {
+      auto const status = std::apply(real, arguments);
+      (skews ? skew_answers : stick_bit)(queue, kernel);
+      return status;
     }
   }
 

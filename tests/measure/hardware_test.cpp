@@ -159,8 +159,21 @@ TEST(HardwareWatches, KeepEachCountersFirstValueAndItsLast) {
   watch.update({.errors = {{ErrorKind::replays, {3, 3}}}}, 5s);
   watch.update({.errors = {{ErrorKind::replays, {40, 40}}}}, 6s);
   auto const& unreadable = watch.update({}, 9s);
-  EXPECT_THAT(unreadable.errors, ElementsAre(Pair(ErrorKind::replays, ErrorCount{3, 40})));
+  EXPECT_THAT(unreadable.errors, ElementsAre(Pair(ErrorKind::replays, ErrorCount{3, 40, true})));
   EXPECT_EQ(unreadable.counted_for, 4s);
+}
+
+TEST(HardwareWatches, KeepEachXidOnce) {
+  HardwareWatch watch;
+  watch.update({.xids = {{79, 48}}}, 5s);
+  EXPECT_THAT(watch.update({.xids = {{48, 13}}}, 6s).xids, Optional(ElementsAre(13, 48, 79)));
+}
+
+TEST_F(Hardware, AmdgpuTellsItsFreeMemory) {
+  EXPECT_EQ(sysfs::free_bytes("0000:01:00.0", root.path), std::nullopt);
+  root.write("sys/bus/pci/devices/0000:01:00.0/mem_info_vram_total", "1000\n");
+  root.write("sys/bus/pci/devices/0000:01:00.0/mem_info_vram_used", "300\n");
+  EXPECT_EQ(sysfs::free_bytes("0000:01:00.0", root.path), 700);
 }
 
 TEST_F(Hardware, IdleAndStolenTimeBelongToNoProcess) {

@@ -2,9 +2,8 @@
 #include <ferry/suites.hpp>
 
 #include "measure/runner/runner.hpp"
-#include "suites/burn_in/loads.hpp"
-#include "suites/burn_in/pattern.hpp"
 #include "suites/patterns.hpp"
+#include "suites/sweeps/sweeper.hpp"
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
 
@@ -148,24 +147,20 @@ TEST_P(Cases, TheHostCopiesEveryByteWithAnyThreads) {
               AllOf(SizeIs(6), Each(IsVerified())));
 }
 
-TEST_P(Cases, EachLoadOfABurnInRunsAndChecksItsRounds) {
-  for (auto const load : {Load::link, Load::arithmetic, Load::memory}) {
-    auto const burner = suites::make_burner(*device, load);
-    for (std::uint64_t round = 0; round < 3; ++round) EXPECT_GT(burner->burn(round), 0);
-  }
-}
-
-TEST_P(Cases, ABurnInsCheckFindsOneWrongByteAnywhere) {
-  constexpr std::uint64_t size = 1'000'016;
+TEST_P(Cases, ASweepFindsOneWrongByteAnywhere) {
+  constexpr std::uint64_t size = 7 * 16384;
   auto const queue = device->make_queue();
   auto const buffer = device->allocate(MemoryKind::device, size);
-  suites::RoundPattern pattern(*device, *queue);
+  suites::Sweeper sweeper(*device, *queue, size);
+  suites::Pattern const pattern{suites::Pattern::Kind::by_address, 7};
   for (std::uint64_t const place : {std::uint64_t{0}, size / 2 + 3, size - 1}) {
-    pattern.write(buffer.view(), 7);
-    EXPECT_EQ(pattern.first_wrong_byte(buffer.view(), 7), std::nullopt);
+    sweeper.sweep({buffer.view()}, {}, pattern);
+    sweeper.sweep({buffer.view()}, pattern, {});
+    EXPECT_FALSE(sweeper.await());
     auto const byte = buffer.view().slice(place, 1);
     queue->fill(byte, suites::download<std::byte>(*queue, byte).at(0) ^ std::byte{1});
-    EXPECT_THAT(pattern.first_wrong_byte(buffer.view(), 7), Optional(StartsWith(fmt::format("byte {} of", place))));
+    sweeper.sweep({buffer.view()}, pattern, {}, suites::Way::down);
+    EXPECT_THAT(sweeper.await(), Optional(Property(&suites::WrongWord::address, place)));
   }
 }
 

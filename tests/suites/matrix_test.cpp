@@ -4,9 +4,6 @@
 #include <cstring>
 #include <numeric>
 
-#include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/replace.hpp>
-
 #include <ferry/run.hpp>
 #include <ferry/suites.hpp>
 
@@ -14,11 +11,12 @@
 #include "device/vendor_product.hpp"
 #include "results/query.hpp"
 #include "suites/matrix/architectures.hpp"
+#include "suites/matrix/own_products.hpp"
 #include "suites/patterns.hpp"
 #include "suites/survey.hpp"
+#include "support/changed_device.hpp"
 #include "support/every_device.hpp"
 #include "support/fake_device.hpp"
-#include "support/folder.hpp"
 
 namespace ferry::test {
 namespace {
@@ -29,31 +27,22 @@ DeviceInfo gpu_of(std::string const& architecture, std::string const& name = {})
   return {.name = name, .architecture = architecture};
 }
 
-/// The matrix kernels behind `definitions`, with each of the `changes` made to their text.
-suites::OwnProducts::FindKernel kernels_with(std::string const& definitions,
-                                             std::map<std::string, std::string> const& changes = {}) {
-  std::string source = definitions;
-  for (auto const* file : {"choice", "plain", "nvidia", "mma", "products"}) {
-    source += read_file(fmt::format("{}/backends/kernels/matrix/{}.cl", FERRY_SOURCE_DIR, file));
-  }
-  for (auto const& [from, to] : changes) {
-    EXPECT_THAT(source, HasSubstr(from));
-    boost::replace_all(source, from, to);
-  }
-  return [source](Device& device, std::string const& name, MatrixType type) -> Kernel const& {
-    // A device knows a program by the address of its source.
-    static std::set<std::string> sources;
-    auto const typed = fmt::format("#define TYPE {}\n{}", boost::to_upper_copy(std::string(name_of(type))), source);
-    return device.load({"matrix", *sources.insert(typed).first, nullptr}, name);
-  };
-}
-
 constexpr char const* plain_form = "#define PLAIN_FORM 1\n";
 
 class MatrixCase : public OnDevice {
  protected:
-  std::vector<Result> run(suites::MatrixSetup const& setup, std::map<std::string, std::string> const& axes) {
-    return ferry::run({.cases = {suites::matrix_case(setup)}}, device, {{"compute:matrix"}, axes}, two_samples);
+  static std::vector<Result> run(std::shared_ptr<Device> const& on, std::map<std::string, std::string> const& axes) {
+    return ferry::run({.cases = {suites::matrix_case(1024)}}, on, {{"compute:matrix"}, axes}, two_samples);
+  }
+
+  /// It poses as a GPU of that architecture.
+  [[nodiscard]] std::shared_ptr<ChangedDevice> posing(std::string const& architecture,
+                                                      std::string const& definitions = plain_form) const {
+    auto const changed = std::make_shared<ChangedDevice>(device);
+    changed->facts.kind = DeviceKind::integrated;
+    changed->facts.architecture = architecture;
+    changed->definitions = definitions;
+    return changed;
   }
 
   /// Verified where the device has the type's units.
@@ -71,21 +60,21 @@ TEST_P(MatrixCase, EachTypeIsRightOrLacking) {
   if (device->info().kind != DeviceKind::cpu && device->info().vendor.find("NVIDIA") == std::string::npos) {
     GTEST_SKIP() << "only NVIDIA's types are known beforehand";
   }
-  auto const results = run({}, {{"data", "random,zeros"}});
+  auto const results = run(device, {{"data", "random,zeros"}});
   EXPECT_THAT(results, SizeIs(12));
   expect_right_or_lacking(results);
 }
 
 TEST_P(MatrixCase, TheLibrarysProductsAreRight) {
   if (device->info().backend != "cuda") GTEST_SKIP() << "it is for CUDA";
-  expect_right_or_lacking(run({.library_order = 1024}, {{"method", "library"}}));
+  expect_right_or_lacking(run(device, {{"method", "library"}}));
 }
 
 TEST_P(MatrixCase, TheLayersOfOlderGpusAreRightToo) {
   if (device->info().backend != "opencl" || device->info().architecture != "sm_90") GTEST_SKIP() << "it needs Hopper";
   for (auto const& [capability, types] : {std::pair{75, "fp16,int8"}, {89, "fp16,bf16,tf32,fp8,int8,fp64"}}) {
-    auto const older = kernels_with(fmt::format("#undef NVIDIA_SM\n#define NVIDIA_SM {}\n", capability));
-    EXPECT_THAT(run({older}, {{"type", types}}), Each(IsVerified()));
+    auto const older = posing("sm_90", fmt::format("#undef NVIDIA_SM\n#define NVIDIA_SM {}\n", capability));
+    EXPECT_THAT(run(older, {{"type", types}}), Each(IsVerified()));
   }
 }
 
@@ -97,7 +86,9 @@ class PlainMatrices : public MatrixCase {
   }
 
   Result run_changed(std::string const& from, std::string const& to, std::string const& architecture = "sm_90") {
-    return run({kernels_with(plain_form, {{from, to}}), gpu_of(architecture)}, {{"type", "bf16"}}).at(0);
+    auto const changed = posing(architecture);
+    changed->change(from, to);
+    return run(changed, {{"type", "bf16"}}).at(0);
   }
 };
 ON_EVERY_DEVICE(PlainMatrices);
@@ -105,26 +96,27 @@ ON_EVERY_DEVICE(PlainMatrices);
 TEST_P(PlainMatrices, EveryTypeIsRightOnRandomDataAndOnZeros) {
   std::string const types =
       device->supports(Feature::fp64) ? "fp16,bf16,tf32,fp8,int8,fp64" : "fp16,bf16,tf32,fp8,int8";
-  auto const results = run({kernels_with(plain_form), gpu_of("gfx942")}, {{"type", types}, {"data", "random,zeros"}});
+  auto const results = run(posing("gfx942"), {{"type", types}, {"data", "random,zeros"}});
   EXPECT_THAT(results, Each(IsVerified()));
   EXPECT_THAT(results, Each(Field(&Result::metrics, Not(Contains(Key(matrix_metric::lower_bound))))));
 }
 
 TEST_P(PlainMatrices, TheOperationsAreThoseThatTheThreadsDo) {
   // Each thread's digest becomes the count of its multiply-adds.
-  auto const counting =
-      kernels_with(plain_form, {{"value_of(row[k]) * value_of(column[k])", "1"},
-                                {"fold_sum(folded, sums[down][across][i])", "folded + sums[down][across][i]"},
-                                {"fold_round(digest, folded)", "digest + folded"}});
-  suites::OwnProducts const products(*device, *queue, MatrixType::int8, counting);
-  std::vector<Buffer> buffers;
-  auto const take = [&](std::uint64_t size) {
-    return buffers.emplace_back(device->allocate(MemoryKind::device, size)).view();
-  };
-  auto const memory = products.memory(take(4096), take);
+  auto const counting = posing("");
+  counting->change("value_of(row[k]) * value_of(column[k])", "1");
+  counting->change("fold_sum(folded, sums[down][across][i])", "folded + sums[down][across][i]");
+  counting->change("fold_round(digest, folded)", "digest + folded");
+  // Then the digests are all that it writes.
+  counting->change("THREAD < TEAM", "false");
+  counting->change("lane == 0", "false");
+  suites::OwnProducts const products(*counting, *queue, MatrixType::int8);
+  auto const operands = device->allocate(MemoryKind::device, 4096);
+  auto const output = device->allocate(MemoryKind::device, products.output_bytes());
 
-  products.launch(*queue, memory, 3);
-  auto const counts = suites::download<std::uint32_t>(*queue, memory.digests);
+  queue->fill(output.view(), {});
+  products.launch(*queue, operands.view(), output.view(), 3);
+  auto const counts = suites::download<std::uint32_t>(*queue, output.view());
   EXPECT_EQ(products.operations(3), 2 * std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}));
 }
 
@@ -135,7 +127,8 @@ TEST_P(PlainMatrices, OneWrongBitInOneRoundOfOneThreadFailsOnAnyGpu) {
       run_changed(after_products,
                   "if (THREAD == 77 && round == 0) sums[1][0][1] = as_float(as_uint(sums[1][0][1]) ^ 1);", "gfx942");
   EXPECT_THAT(result, Ended(Status::failed, "wrong data: 1 of "));
-  EXPECT_THAT(result.reason, ContainsRegex("in bf16 differ from the rest, one of them in group [09]$"));
+  EXPECT_THAT(result.reason,
+              ContainsRegex("in bf16 differ from the rest, one of them (in team 19|on compute unit [0-9]+)$"));
 }
 
 TEST_P(PlainMatrices, AnErrorOfAllUnitsFailsOnlyWhereTheCaseHasRunBefore) {
@@ -161,19 +154,19 @@ TEST_P(PlainMatrices, AKernelThatAnUntriedCompilerRefusesIsASkip) {
 }
 
 TEST_P(PlainMatrices, WithoutTheBestInstructionTheFigureIsALowerBound) {
-  auto const result = run({kernels_with(plain_form), gpu_of("sm_100")}, {{"type", "bf16"}}).at(0);
+  auto const result = run(posing("sm_100"), {{"type", "bf16"}}).at(0);
   EXPECT_THAT(result.metrics, Contains(Pair(matrix_metric::lower_bound, 1)));
   EXPECT_THAT(result.warnings, Contains(HasSubstr("a lower bound")));
 }
 
 TEST_P(PlainMatrices, ASustainedLoadIsCheckedToo) {
   std::map<std::string, std::string> const axes{{"type", "bf16"}, {"load", "sustained"}};
-  EXPECT_THAT(run({kernels_with(plain_form), gpu_of("sm_90")}, axes), ElementsAre(IsVerified()));
+  EXPECT_THAT(run(posing("sm_90"), axes), ElementsAre(IsVerified()));
 }
 
 TEST_P(PlainMatrices, ARuntimeWithNoKnownInstructionGivesNoFigure) {
   if (device->info().kind != DeviceKind::cpu) GTEST_SKIP() << "it may have one";
-  EXPECT_THAT(run({.facts = gpu_of("")}, {{"type", "fp16"}}),
+  EXPECT_THAT(run(posing("", ""), {{"type", "fp16"}}),
               ElementsAre(Ended(Status::skipped, "Ferry knows no matrix instruction for fp16")));
 }
 
@@ -268,7 +261,7 @@ Result run_library(HostProduct::Spoil const& spoil, std::string const& architect
   auto const device = std::make_shared<FakeDevice>();
   device->facts.architecture = architecture;
   if (spoil) device->library = std::make_shared<HostProduct>(spoil);
-  Group const group{.cases = {suites::matrix_case({.library_order = HostProduct::order})}};
+  Group const group{.cases = {suites::matrix_case(HostProduct::order)}};
   return run_fake(group, {device}, {{"compute:matrix"}, {{"type", "int8"}, {"method", "library"}}}, two_samples).at(0);
 }
 

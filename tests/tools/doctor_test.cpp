@@ -58,12 +58,38 @@ TEST_F(DoctorOnPocl, APeerLinkThatLosesDataIsNamed) {
   EXPECT_THAT(findings_of(outcome, "case-failed"), Contains(HasSubstr("The link from opencl:0 to opencl:1 fails")));
 }
 
+TEST_F(DoctorOnPocl, ItSaysWhatMemoryAndTypesItTested) {
+  auto const outcome = burn("", "--output r.txt");
+  EXPECT_THAT(outcome, Exits(0));
+  EXPECT_THAT(outcome.json()["covers"], IsSupersetOf({"memory data", "every unit"}));
+  EXPECT_THAT(folder.read("r.txt"), HasSubstr("256 MiB of memory; its compute units in shared memory, fp32, int32"));
+}
+
+TEST_F(DoctorOnPocl, AWrongSumOrAStuckBitFailsThePlainDoctor) {
+  EXPECT_THAT(findings_of(burn(with_fault("skew", 1, "test_fp32"), ""), "case-failed"),
+              ElementsAre(HasSubstr("in fp32, all units differ alike from the host")));
+  // That is 90 MiB in.
+  auto const stuck = burn(with_fault("stick", 3, "test_sweep"), "--output r.json");
+  EXPECT_THAT(findings_of(stuck, "case-failed"), ElementsAre(HasSubstr("at address 0x5a00000: bit 3 is 1")));
+  EXPECT_EQ(stuck.json()["judged"][0]["checks"]["all-memory"], "violated");
+  EXPECT_THAT(sh("ferry compare r.json r.json"), Exits(1));
+}
+
+TEST_F(DoctorOnPocl, AFreezeOutsideATimedSampleCounts) {
+  for (auto const* call : {"clCreateBuffer", "clBuildProgram"}) {
+    EXPECT_THAT(findings_of(burn(with_fault("freeze", 1, call), ""), "stall"), Contains(HasSubstr("stood still")))
+        << call;
+  }
+}
+
 TEST_F(DoctorOnPocl, ABurnInRecordsEveryLoad) {
   auto const outcome = burn("", "--duration 1 --output r.json");
   EXPECT_THAT(outcome, Exits(0));
   auto const burn_in = read_report(folder.path / "r.json").burn_ins.at(0);
   EXPECT_TRUE(burn_in.finished);
   EXPECT_THAT(burn_in.periods.at(0).loads, SizeIs(3));
+  EXPECT_THAT(burn_in.types, IsSupersetOf({"shared memory", "fp32", "fp64", "int32"}));
+  EXPECT_EQ(burn_in.memory_bytes, 256U << 20U);
   EXPECT_GE(burn_in.periods.back().end, burn_in.planned);
 }
 
@@ -80,9 +106,9 @@ TEST_F(SlowDoctorOnPocl, ABurnInCatchesACopyThatIsShortOrLeftOut) {
 }
 
 TEST_F(DoctorOnPocl, ABurnInCatchesKernelsThatDoLess) {
-  for (auto const& fault : {with_fault("fewer", 20, "memory_burn_write"), with_fault("fewer", 20, "compute_fp32"),
-                            with_fault("less", 20, "memory_burn_check.4")}) {
-    EXPECT_THAT(burn(fault, "--duration 5m"), Exits(1, "wrong data")) << fault;
+  for (auto const& fault : {with_fault("fewer", 60, "test_sweep"), with_fault("fewer", 20, "test_fp32"),
+                            with_fault("less", 20, "test_shared.6")}) {
+    EXPECT_THAT(burn(fault, "--duration 5m"), Exits(1, "The burn-in failed")) << fault;
   }
 }
 

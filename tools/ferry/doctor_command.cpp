@@ -74,12 +74,12 @@ int doctor_command(Invocation const& invocation) {
   std::optional<Arguments> share;
   Flags const sharing{{"share", "IDS", "measure only these of the devices, as ferry-fleet has each rank do",
                        [&](std::string const& ids) { share = Arguments{ids}; }}};
-  auto const paths = parse_arguments(
-      invocation.arguments,
-      {invocation.program,
-       "Says whether each GPU moves data as fast as it should, and if not, why. Given files or folders of\n"
-       "results (Ferry's, or other tools' output), it judges those instead.",
-       options.flags() + options.outputs.flags() + sharing, "[FILE...]"});
+  auto const paths =
+      parse_arguments(invocation.arguments,
+                      {invocation.program,
+                       "Says whether each GPU gives right data, as fast as it should, and if not, why. Given files or\n"
+                       "folders of results (Ferry's, or other tools' output), it judges those instead.",
+                       options.flags() + options.outputs.flags() + sharing, "[FILE...]"});
   if (!paths) return exit_code::ok;
   if (paths->empty()) select_backends(backends(), options.run.devices.backend);  // refuses a mistyped one
   options.prepare(*paths);

@@ -13,10 +13,6 @@
 #define INT8 5
 #define FP64 6
 
-#ifdef __CUDA_ARCH__
-#define NVIDIA_SM (__CUDA_ARCH__ / 10)
-#endif
-
 // Before CUDA 12.4, mma.sync has no fp8.
 #if defined(__CUDACC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 4
 #define MMA_HAS_FP8 0

@@ -27,16 +27,4 @@ INLINE Left load_left(GLOBAL Word const* rows, u32 lane) {
 INLINE u32 row_of(u32 lane, u32 sum) { return upper_row_of(lane) + sum % 4 / 2 * 8; }
 INLINE u32 column_of(u32 lane, u32 sum) { return sum / 4 * 8 + lane % 4 * 2 + sum % 2; }
 
-// The compute unit's number, its cycles and the time in nanoseconds.
-INLINE void leave_mark(GLOBAL u64* mark) {
-  u32 unit;
-  u64 cycles, time;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(unit));
-  asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles));
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-  mark[0] = unit;
-  mark[1] = cycles;
-  mark[2] = time;
-}
-
 #endif

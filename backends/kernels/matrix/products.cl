@@ -27,10 +27,6 @@ FUNCTION void end_round(Sums* sums) {}
 FUNCTION void end_rounds() {}
 #endif
 
-#if !BY_MMA && !BY_WGMMA
-FUNCTION void leave_mark(GLOBAL u64* mark) { mark[0] = mark[1] = mark[2] = 0; }
-#endif
-
 // In the order in which a thread folds and stores them.
 #define EACH_SUM UNROLLED(down, DOWN) UNROLLED(across, ACROSS) UNROLLED(i, SUMS)
 enum { SUMS_IN_THREAD = DOWN * ACROSS * SUMS };
@@ -85,11 +81,10 @@ __launch_bounds__(256, 2)
 #elif BY_DPAS
 __attribute__((intel_reqd_sub_group_size(INTEL_SUB_GROUP)))
 #endif
-void matrix_products(VIEW(operands), VIEW(first_sums), VIEW(digests), VIEW(marks), u64 rounds, u64 zero TILE_PARAMETER) {
+void matrix_products(VIEW(operands), VIEW(marks), VIEW(first_sums), VIEW(digests), u64 rounds, u64 zero TILE_PARAMETER) {
 #if HAS_LAYER
   u32 const lane = (u32)MEMBER % TEAM;
-  GLOBAL u64* const own_marks = ARRAY(u64, marks) + THREAD / TEAM * 6;
-  if (lane == 0) leave_mark(own_marks);
+  if (lane == 0) mark_start(ARRAY(u64, marks), THREAD / TEAM);
 
   Left left[DEPTH][DOWN];
   Right right[DEPTH][ACROSS];
@@ -129,6 +124,6 @@ void matrix_products(VIEW(operands), VIEW(first_sums), VIEW(digests), VIEW(marks
     GLOBAL Sum* own_sums = ARRAY(Sum, first_sums) + lane * SUMS_IN_THREAD;
     EACH_SUM *own_sums++ = sums[down][across][i];
   }
-  if (lane == 0) leave_mark(own_marks + 3);
+  if (lane == 0) mark_end(ARRAY(u64, marks), THREAD / TEAM);
 #endif
 }

@@ -24,7 +24,7 @@ double rate_over(std::vector<LoadSpan> const& spans, std::size_t first, std::siz
   Seconds time{};
   for (auto i = first; i < spans.size(); i += step) {
     amount += spans[i].progress.amount;
-    time += spans[i].end - spans[i].start;
+    time += spans[i].loaded_time();
   }
   return time.count() > 0 ? amount / time.count() : 0;
 }
@@ -53,9 +53,10 @@ void set_mean_rate(BurnIn const& burn_in, Load load, Result& result) {
 }
 
 void add_as_results(BurnIn const& burn_in, std::vector<Result>& results) {
-  // A longer burn-in runs hotter, and one with a load fewer gives the others more. Neither is the same figure.
+  // A longer burn-in runs hotter, and one with a load or type fewer gives the others more. Neither is the same figure.
   Axes axes{{"length", fmt::format("{:g} s", burn_in.planned.count())}};
   if (!burn_in.skipped.empty()) axes.emplace_back("loads", fmt::format("{} skipped", burn_in.skipped.size()));
+  if (!burn_in.types.empty()) axes.emplace_back("types", burn_in.types.size());
   for (auto const& [load, name] : burn_in_rows) {
     if (burn_in.skipped.contains(load)) continue;
     auto& result = results.emplace_back(Result{.name = name, .device = burn_in.device, .axes = axes, .verified = true});

@@ -21,7 +21,14 @@ struct Evidence {
   Expectations const& expected;
   ResultsByDevice const& whole_run;  ///< what was measured, on every device
   Investigation const* investigation = nullptr;
+  std::vector<SelfTest const*> self_tests{};
+  std::vector<Freeze> freezes{};
 };
+
+inline constexpr char const* see_cooling =
+    "Check its cooling and power supply; nvidia-smi -q -d PERFORMANCE has the details.";
+inline constexpr char const* take_out_of_service =
+    "Take the device out of service, and see dmesg for errors of the GPU or the bus.";
 
 /// What a link carries, and the shares of that which are too little.
 struct Ceiling {
@@ -81,11 +88,19 @@ Finding unknown_link(Evidence const& evidence);
 void rates(Evidence const& evidence, std::optional<LinkSpeed> link, Assessment& assessment);
 /// Each figure whose peak is known.
 void peaks(Evidence const& evidence, Assessment& assessment);
+/// The check that such a result, if it failed, is part of.
+std::optional<HealthCheck> self_test_behind(Result const& result);
+void self_test(SelfTest const& test, Assessment& assessment);
+/// The units, their clock and their work in a cycle, against the model's.
+void pace(Evidence const& evidence, Assessment& assessment);
+bool has_low_power_limit(DeviceInfo const& device);
 /// Both directions at once, and all devices at once.
 void lanes(Evidence const& evidence, Assessment& assessment);
 void alignment(Evidence const& evidence, Assessment& assessment);
 /// Noise, other processes and throttling.
 void trust(Evidence const& evidence, Assessment& assessment);
+/// About the longest of them. There is at least one.
+Finding freeze_finding(std::vector<Freeze> const& freezes);
 /// The counters of errors on the links and in the memory.
 void errors(HardwareReadings const& hardware, Assessment& assessment);
 /// Whether the link corrected more errors under load than a healthy one does.

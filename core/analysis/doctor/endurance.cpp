@@ -18,10 +18,11 @@ Seconds stall_limit(Spans const& spans) {
   std::optional<Seconds> usual;
   for (auto const& span : spans) {
     if (span.progress.rounds == 0) continue;
-    auto const round = (span.end - span.start) / static_cast<double>(span.progress.rounds);
-    usual = std::min(usual.value_or(round), round);
+    auto const mean = span.loaded_time() / static_cast<double>(span.progress.rounds);
+    usual = std::min(usual.value_or(mean), mean);
   }
-  return std::max(threshold::stall, threshold::stall_to_usual * usual.value_or(Seconds{}));
+  auto const round = usual.value_or(Seconds{});
+  return std::clamp(threshold::stall_to_usual * round, threshold::stall, round + threshold::sure_stall);
 }
 
 struct Stalls {
@@ -68,7 +69,7 @@ Spans join_spans(Spans const& spans, Seconds length) {
   Seconds end{};
   double amount = 0;
   for (auto const& span : spans) {
-    time += span.end - span.start;
+    time += span.loaded_time();
     end = std::max(end, span.end);
     amount += span.progress.amount;
     // Rounding must not cost the last one.
@@ -80,13 +81,15 @@ Spans join_spans(Spans const& spans, Seconds length) {
   return stretches;
 }
 
-/// About twelve stretches of one length, without the periods that a stall has touched. The last ends with the run.
+/// About twelve stretches of one length, without the periods of a stall or of steps. The last ends with the run.
 Spans stretches_of(Spans spans) {
   constexpr double most_stretches = 12;
   if (spans.empty()) return {};
   auto const length = std::max(threshold::shortest_stretch, spans.back().end / most_stretches);
   auto const limit = stall_limit(spans);
-  std::erase_if(spans, [&](LoadSpan const& span) { return span.progress.longest_round > limit; });
+  std::erase_if(spans, [&](LoadSpan const& span) {
+    return span.progress.longest_round > limit || is_stepping(span.rest, span.end - span.start);
+  });
   auto stretches = join_spans(spans, length);
   std::ranges::reverse(spans);
   if (auto const from_the_end = join_spans(spans, length); !from_the_end.empty())
@@ -133,8 +136,7 @@ void check_throttling(BurnIn const& burn_in, bool declined, Assessment& assessme
                       {FindingCode::throttled, severity_of_throttling(cause, time / elapsed_in(burn_in), declined),
                        fmt::format("The GPU was slowed by {} in {} of the burn-in.", cause,
                                    format_percent(time / elapsed_in(burn_in))),
-                       usual ? "Nothing: a full load is meant to reach it."
-                             : "Check its cooling and power supply; nvidia-smi -q -d PERFORMANCE has the details."});
+                       usual ? "Nothing: a full load is meant to reach it." : see_cooling});
   }
 }
 
@@ -159,7 +161,7 @@ void check_ending(BurnIn const& burn_in, Assessment& assessment) {
     Finding const failure{.code = FindingCode::case_failed,
                           .severity = Severity::fail,
                           .message = fmt::format("The burn-in failed after {}: {}", elapsed, burn_in.failure),
-                          .advice = "Take the device out of service, and see dmesg for errors of the GPU or the bus.",
+                          .advice = take_out_of_service,
                           .cost = 1};
     assessment.report(HealthCheck::data, failure);
     assessment.report(HealthCheck::endurance, failure);

@@ -43,7 +43,13 @@ bool is_many(std::uint64_t errors, Seconds time) {
 }
 
 void check_counter(Counter const& counter, ErrorCount count, Seconds time, Assessment& assessment) {
-  assessment.hold(HealthCheck::errors);
+  if (count.is_lost) {
+    assessment.advise(not_judged(FindingCode::not_measured,
+                                 fmt::format("Its count of {}s could no longer be read at the end.", counter.noun),
+                                 "See dmesg, and run it again."));
+  } else {
+    assessment.hold(HealthCheck::errors);
+  }
   auto const growth = count.growth();
   bool const usual = is_corrected_on_link(counter.kind) && !is_many(growth, time);
   if (growth != 0) {
@@ -77,6 +83,19 @@ void check_remapping(Remapping remapping, Assessment& assessment) {
   }
 }
 
+void check_xid(std::uint64_t code, Assessment& assessment) {
+  if (is_a_programs_xid(code)) {
+    return assessment.advise({FindingCode::xid, Severity::info,
+                              fmt::format("Xid {} came meanwhile, which comes of a program's own fault.", code),
+                              "Nothing, if another program used the GPU. dmesg names it."});
+  }
+  assessment.report(HealthCheck::errors, {.code = FindingCode::xid,
+                                          .severity = Severity::fail,
+                                          .message = fmt::format("The driver raised Xid {} under load.", code),
+                                          .advice = take_out_of_service,
+                                          .cost = 1});
+}
+
 }  // namespace
 
 bool has_many_link_errors(HardwareReadings const& hardware) {
@@ -91,6 +110,12 @@ void errors(HardwareReadings const& hardware, Assessment& assessment) {
     if (found != hardware.errors.end()) check_counter(counter, found->second, hardware.counted_for, assessment);
   }
   if (hardware.remapping) check_remapping(*hardware.remapping, assessment);
+  for (auto const code : hardware.xids.value_or(std::vector<std::uint64_t>())) check_xid(code, assessment);
+  if (hardware.active_nvlinks.value_or(0) != 0 && !hardware.errors.contains(ErrorKind::nvlink)) {
+    assessment.advise({FindingCode::partly_tested, Severity::info,
+                       "The errors of its NVLinks can't be read, so they are not judged.",
+                       "See whether nvidia-smi nvlink -e has them."});
+  }
 }
 
 }  // namespace ferry::check

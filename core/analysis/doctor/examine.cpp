@@ -20,6 +20,8 @@ struct Pooled {
   Results results{};
   Investigation const* investigation = nullptr;
   std::vector<BurnIn const*> burn_ins{};
+  std::vector<SelfTest const*> self_tests{};
+  std::vector<Freeze> freezes{};
 };
 
 /// A device whose checks have run, and whose findings wait to be explained.
@@ -40,17 +42,22 @@ void complete(DeviceInfo& facts, DeviceInfo const& more) {
   facts.other_processes = std::max(facts.other_processes, more.other_processes);
 }
 
+Finding failure_of(Results const& failed) {
+  auto const others = failed.size() == 1 ? "" : fmt::format(", as did {} more", failed.size() - 1);
+  return {.code = FindingCode::case_failed,
+          .severity = Severity::fail,
+          .message = fmt::format("{} failed{}: {}", describe(*failed[0]), others, failed[0]->reason),
+          .advice = take_out_of_service,
+          .cost = 1};
+}
+
 void check_data(Results const& results, bool whole_run, Assessment& assessment) {
   if (whole_run && std::ranges::any_of(results, &Result::verified)) assessment.hold(HealthCheck::data);
-  auto const failed = results_with(results, Status::failed);
-  if (failed.empty()) return;
-  auto const others = failed.size() == 1 ? "" : fmt::format(", as did {} more", failed.size() - 1);
-  assessment.report(HealthCheck::data,
-                    {.code = FindingCode::case_failed,
-                     .severity = Severity::fail,
-                     .message = fmt::format("{} failed{}: {}", describe(*failed[0]), others, failed[0]->reason),
-                     .advice = "Take the device out of service, and see dmesg for errors of the GPU or the bus.",
-                     .cost = 1});
+  // The self-test says where the fault is, so the cases that it also spoils must not hide that.
+  for (auto const& failed : group_by(results_with(results, Status::failed), self_test_behind)) {
+    assessment.report(HealthCheck::data, failure_of(failed));
+    if (auto const check = self_test_behind(*failed[0])) assessment.report(*check, failure_of(failed));
+  }
 }
 
 void keep_samples(Report const& report, std::vector<Sighting> const& sightings, ResultsByDevice const& all) {
@@ -85,6 +92,7 @@ std::optional<LinkSpeed> run_checks(Evidence const& evidence, KnownDevice& known
   }
   rates(evidence, speed, assessment);
   peaks(evidence, assessment);
+  pace(evidence, assessment);
   lanes(evidence, assessment);
   trust(evidence, assessment);
   alignment(evidence, assessment);
@@ -103,6 +111,12 @@ void gather(Report const& report, std::vector<Sighting> const& sightings, Result
   }
   for (auto const& investigation : report.investigations) {
     if (by_id.contains(investigation.device)) by_id.at(investigation.device)->investigation = &investigation;
+  }
+  for (auto const& test : report.self_tests) {
+    if (by_id.contains(test.device)) by_id.at(test.device)->self_tests.push_back(&test);
+  }
+  for (auto const& freeze : report.freezes) {
+    if (by_id.contains(freeze.device)) by_id.at(freeze.device)->freezes.push_back(freeze);
   }
   for (auto const& burn_in : report.burn_ins) {
     if (by_id.contains(burn_in.device)) by_id.at(burn_in.device)->burn_ins.push_back(&burn_in);
@@ -156,6 +170,7 @@ void examine(Report const& report, std::vector<Sighting> const& sightings, Expec
     known->cut_short |= !whole_run;
     if (report.context.imported_from.empty()) known->configuration = configuration_of(pooled.facts);
     check_data(pooled.results, whole_run, known->assessment);
+    for (auto const* test : pooled.self_tests) self_test(*test, known->assessment);
     for (auto const* burn_in : pooled.burn_ins) {
       endurance(*burn_in, known->assessment);
       keep_outline(*burn_in, *known);
@@ -167,7 +182,9 @@ void examine(Report const& report, std::vector<Sighting> const& sightings, Expec
                             results_with(pooled.results, Status::skipped),
                             expected,
                             measured,
-                            pooled.investigation};
+                            pooled.investigation,
+                            pooled.self_tests,
+                            pooled.freezes};
     known->samples.add_link_rates(evidence);
     if (!known->counts) continue;
     auto const earlier_findings = known->assessment.findings().size();

@@ -77,8 +77,9 @@ double mean_in(BurnIn const& burn_in, FigureRule::Source const& source, std::siz
   auto start = first == 0 ? Seconds{} : burn_in.periods[first - 1].end;
   for (auto const& period : std::span(burn_in.periods).subspan(first, last - first)) {
     auto const length = period.end - std::exchange(start, period.end);
+    if (is_stepping(period.rest, length)) continue;
     if (source.load && period.loads.contains(*source.load)) {
-      sum += period.loads.at(*source.load).amount / 1e9;
+      sum += period.loads.at(*source.load).amount / 1e9 * (length / (length - period.rest));
     } else if (source.sensor && period.sensors.contains(*source.sensor)) {
       sum += period.sensors.at(*source.sensor) * length.count();
     } else {
@@ -176,8 +177,9 @@ void Samples::add_results(DeviceInfo const& device, Results const& own, Results 
 }
 
 void Samples::add_burn_in(DeviceInfo const& device, BurnIn const& burn_in) {
-  // A device that has one load fewer gives the others more.
-  auto const setting = hash_of(burn_in.planned.count(), burn_in.skipped.size(), device.backend, device.platform);
+  // A device that has one load or type fewer gives the others more.
+  auto const setting =
+      hash_of(burn_in.planned.count(), burn_in.skipped.size(), burn_in.types.size(), device.backend, device.platform);
   for (auto const& rule : figure_rules()) {
     auto const value = rule.is_of_burn_in() ? mean_of_worst_third(burn_in, rule.source) : 0;
     if (value <= 0) continue;

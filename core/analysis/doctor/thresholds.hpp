@@ -29,6 +29,16 @@ inline constexpr double fast_link_gb_per_s = 20;
 inline constexpr double memory_to_fast_link = 2.5;
 inline constexpr Nanoseconds launch = std::chrono::microseconds(20);
 
+inline constexpr double known_pace = 0.96;    ///< operations in a cycle, of the architecture's and of the other units'
+inline constexpr double untried_unit = 0.90;  ///< of the other units', on a chip that Ferry has not met
+inline constexpr double untried_fp32 = 0.85;  ///< of the architecture's there, where cycles can be counted
+inline constexpr double untried_pace = 0.40;  ///< and in other types, or with no such count
+inline constexpr Shares known_clock{0.96, 0.60};  ///< of the boost clock, in fp32
+inline constexpr Shares untried_clock{0.80, 0};
+inline constexpr Shares heavy_clock{0.55, 0};  ///< in the other types
+inline constexpr Shares clock_at_power_limit{0.40, 0};
+inline constexpr double power_limit = 0.90;  ///< of the default
+
 inline constexpr double fabric_gb_per_s = 64;     ///< one way; a peer link that is faster is no PCIe link
 inline constexpr Shares steady_peer{0.85, 0.75};  ///< of like links: one way over such a fabric
 inline constexpr Shares other_peer{0.70, 0.55};
@@ -56,6 +66,7 @@ inline constexpr double slowing_link_errors_a_second = 1000;
 
 inline constexpr Seconds stall{0.5};  ///< a round of a burn-in, or twice that for one copy outside one
 inline constexpr double stall_to_usual = 10;
+inline constexpr Seconds sure_stall{1.5};      ///< so much longer than a usual round, however long that is
 inline constexpr double decline = 0.85;        ///< of the rate at the start
 inline constexpr double hot_for_long = 0.5;    ///< of a burn-in: then no cool stretch shows what heat costs
 inline constexpr Seconds shortest_stretch{2};  ///< over which that rate is taken

@@ -37,8 +37,7 @@ void check_conditions(DeviceInfo const& device, Assessment& assessment) {
     bool const is_a_fault = device.throttling != std::vector{std::string(power_limit)};
     assessment.report(HealthCheck::conditions,
                       {FindingCode::throttled, is_a_fault ? Severity::fail : Severity::warn,
-                       fmt::format("The GPU is slowed by {}.", fmt::join(device.throttling, " and ")),
-                       "Check its cooling and power supply; nvidia-smi -q -d PERFORMANCE has the details."});
+                       fmt::format("The GPU is slowed by {}.", fmt::join(device.throttling, " and ")), see_cooling});
   }
 }
 
@@ -69,10 +68,23 @@ bool has_stalled(Result const& result) {
   return time.max >= 2 * threshold::stall && time.max >= threshold::stall_to_usual * time.p50;
 }
 
+Finding freeze_finding(std::vector<Freeze> const& freezes) {
+  auto const longest = std::ranges::max(freezes, {}, &Freeze::length);
+  auto const others = freezes.size() > 1 ? fmt::format(" It did so at least {} times.", freezes.size()) : "";
+  return {
+      FindingCode::stall, Severity::warn,
+      fmt::format("The run stood still for {}, in {}.{}", format_duration(longest.length), longest.during, others),
+      "See dmesg, and whether a burn-in (--duration 10m) stalls too. A pause of the host or of Ferry looks the same."};
+}
+
 void trust(Evidence const& evidence, Assessment& assessment) {
   check_noise(evidence.measured, assessment);
   check_conditions(evidence.device, assessment);
-  check_stalls(evidence.measured, assessment);
+  if (evidence.freezes.empty()) {
+    check_stalls(evidence.measured, assessment);
+  } else {
+    assessment.report(HealthCheck::steadiness, freeze_finding(evidence.freezes));
+  }
   if (evidence.investigation != nullptr) check_cpu(*evidence.investigation, assessment);
 }
 

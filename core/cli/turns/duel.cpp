@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <deque>
-#include <random>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/compare/in_turns.hpp"
+#include "base/random_seed.hpp"
 #include "cli/console.hpp"
 #include "results/describe.hpp"
 #include "results/trouble.hpp"
@@ -224,7 +224,7 @@ class Duel {
   DuelSetup const& setup_;
   Recorder& progress_;
   Instant start_ = steady_now();
-  std::uint64_t id_ = std::uint64_t{std::random_device()()} << 32U | std::random_device()();
+  std::uint64_t id_ = random_seed();
   std::size_t started_ = 0;
   std::size_t pairs_ = 0;  ///< that have had their turns
   std::deque<std::unique_ptr<ProcessPair>> waiting_;

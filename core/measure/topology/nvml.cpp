@@ -3,6 +3,7 @@
 #include <array>
 #include <dlfcn.h>
 
+#include "base/lull.hpp"
 #include "results/burn_in.hpp"
 
 namespace ferry {
@@ -28,6 +29,28 @@ std::optional<Value> ask(char const* name, void* device, Arguments... arguments)
 
 using Wide = unsigned long long;
 
+struct MemoryUse {
+  Wide total, free, used;
+};
+
+/// nvmlFieldValue_t.
+struct FieldValue {
+  unsigned field = 0;
+  unsigned scope = 0;
+  long long timestamp = 0;
+  long long latency = 0;
+  int type = 0;
+  int status = absent;
+  Wide value = 0;
+};
+
+/// nvmlEventData_t.
+struct Event {
+  void* device;
+  Wide type, data;
+  unsigned gpu_instance, compute_instance;
+};
+
 void set_errors(ErrorKind kind, std::optional<std::uint64_t> count, HardwareReadings& readings) {
   if (count) readings.errors[kind] = {*count, *count};
 }
@@ -36,6 +59,7 @@ void set_errors(ErrorKind kind, std::optional<std::uint64_t> count, HardwareRead
 
 Nvml::Nvml(DeviceInfo const& device) {
   if (!device.vendor.starts_with("NVIDIA")) return;
+  Lull const lull(Lull::For::starting);
   static bool const started = call("nvmlInit_v2") == 0;
   if (!started || call("nvmlDeviceGetHandleByPciBusId_v2", device.pci.c_str(), &handle_) != 0) handle_ = nullptr;
 }
@@ -58,12 +82,25 @@ std::vector<std::string> Nvml::throttling() const {
   return found;
 }
 
-std::optional<std::uint64_t> Nvml::processes() const {
+std::optional<std::uint64_t> Nvml::count_processes(char const* name) const {
   if (handle_ == nullptr) return std::nullopt;
   // With no room for a list it gives only the number. Their ids would be of no use inside a container.
   unsigned count = 0;
-  auto const status = call("nvmlDeviceGetComputeRunningProcesses_v3", handle_, &count, static_cast<void*>(nullptr));
+  auto const status = call(name, handle_, &count, static_cast<void*>(nullptr));
   return status == 0 || status == insufficient_size ? std::optional<std::uint64_t>(count) : std::nullopt;
+}
+
+std::optional<std::uint64_t> Nvml::processes() const {
+  return count_processes("nvmlDeviceGetComputeRunningProcesses_v3");
+}
+
+std::optional<std::uint64_t> Nvml::drawing_processes() const {
+  return count_processes("nvmlDeviceGetGraphicsRunningProcesses_v3");
+}
+
+std::optional<std::uint64_t> Nvml::free_bytes() const {
+  auto const memory = ask<MemoryUse>("nvmlDeviceGetMemoryInfo", handle_);
+  return memory ? std::optional<std::uint64_t>(memory->free) : std::nullopt;
 }
 
 void Nvml::add_memory_errors(HardwareReadings& readings) const {
@@ -86,32 +123,64 @@ void Nvml::add_memory_errors(HardwareReadings& readings) const {
   if (failed != 0) readings.remapping = Remapping::failed;
 }
 
+std::optional<std::uint64_t> Nvml::errors_of_nvlink(unsigned link) const {
+  // Up to Hopper: replays and recoveries. From Blackwell on: receive errors, integrity errors and recoveries.
+  std::array<FieldValue, 5> fields{{{161, link}, {162, link}, {208, link}, {211, link}, {215, link}}};
+  call("nvmlDeviceGetFieldValues", handle_, static_cast<int>(fields.size()), fields.data());
+  std::optional<std::uint64_t> errors;
+  for (auto const& field : fields) {
+    constexpr int narrow_type = 1;
+    if (field.status != 0) continue;
+    errors = errors.value_or(0) + (field.type == narrow_type ? field.value & 0xFFFF'FFFFU : field.value);
+  }
+  if (errors) return errors;
+
+  // Older drivers and GPUs have only these.
+  auto const replays = ask<Wide>("nvmlDeviceGetNvLinkErrorCounter", handle_, link, 0);
+  auto const recoveries = ask<Wide>("nvmlDeviceGetNvLinkErrorCounter", handle_, link, 1);
+  return replays && recoveries ? std::optional<std::uint64_t>(*replays + *recoveries) : std::nullopt;
+}
+
 void Nvml::add_nvlinks(HardwareReadings& readings) const {
   constexpr unsigned most_links = 36;
-  constexpr std::array replays_and_recoveries{0, 1};
-  std::optional<std::uint64_t> errors;
+  std::uint64_t errors = 0;
+  std::uint64_t counted_links = 0;
   for (unsigned link = 0; link < most_links; ++link) {
     auto const active = ask<unsigned>("nvmlDeviceGetNvLinkState", handle_, link);
     if (!active) continue;
     readings.active_nvlinks = readings.active_nvlinks.value_or(0) + *active;
-    if (*active == 0) continue;
-    for (auto const counter : replays_and_recoveries) {
-      auto const count = ask<Wide>("nvmlDeviceGetNvLinkErrorCounter", handle_, link, counter);
-      if (count) errors = errors.value_or(0) + *count;
-    }
+    auto const count = *active != 0 ? errors_of_nvlink(link) : std::nullopt;
+    errors += count.value_or(0);
+    counted_links += count ? 1U : 0U;
   }
-  set_errors(ErrorKind::nvlink, errors, readings);
+  // A sum that leaves a link out would vouch for it.
+  if (counted_links != 0 && counted_links == readings.active_nvlinks) set_errors(ErrorKind::nvlink, errors, readings);
+}
+
+Nvml::XidListener Nvml::listen_for_xids() const {
+  constexpr Wide xid_events = 8;
+  void* events = nullptr;
+  if (handle_ == nullptr || call("nvmlEventSetCreate", &events) != 0) return {};
+  std::shared_ptr<void> const owner(events, [](void* owned) { call("nvmlEventSetFree", owned); });
+  if (call("nvmlDeviceRegisterEvents", handle_, xid_events, events) != 0) return {};
+
+  return [owner] {
+    // A GPU may raise them without end.
+    constexpr std::size_t most = 1000;
+    std::vector<std::uint64_t> codes;
+    for (Event event{}; codes.size() < most && call("nvmlEventSetWait_v2", owner.get(), &event, 0U) == 0;) {
+      codes.push_back(event.data);
+    }
+    return codes;
+  };
 }
 
 void Nvml::add_hardware(HardwareReadings& readings) const {
   if (handle_ == nullptr) return;
-  struct Bar {
-    Wide total, free, used;
-  };
   struct Confidentiality {
     unsigned environment, enabled, tools;
   };
-  if (auto const bar = ask<Bar>("nvmlDeviceGetBAR1MemoryInfo", handle_)) readings.bar_bytes = bar->total;
+  if (auto const bar = ask<MemoryUse>("nvmlDeviceGetBAR1MemoryInfo", handle_)) readings.bar_bytes = bar->total;
   if (Confidentiality state{}; call("nvmlSystemGetConfComputeState", &state) == 0) {
     readings.confidential = state.enabled != 0;
   }
@@ -119,6 +188,12 @@ void Nvml::add_hardware(HardwareReadings& readings) const {
     readings.vbios = version.data();
   }
   set_errors(ErrorKind::replays, ask<unsigned>("nvmlDeviceGetPcieReplayCounter", handle_), readings);
+  auto const watts = [&](char const* name) {
+    auto const milliwatts = ask<unsigned>(name, handle_).value_or(0);
+    return milliwatts != 0 ? std::optional(milliwatts / 1000.0) : std::nullopt;
+  };
+  readings.power_limit_watts = watts("nvmlDeviceGetEnforcedPowerLimit");
+  readings.default_power_limit_watts = watts("nvmlDeviceGetPowerManagementDefaultLimit");
   add_memory_errors(readings);
   add_nvlinks(readings);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <ferry/burn_in.hpp>
 #include <ferry/device.hpp>
 
@@ -16,6 +18,9 @@ class Nvml {
   [[nodiscard]] std::vector<std::string> throttling() const;
   /// That compute on it, this one included.
   [[nodiscard]] std::optional<std::uint64_t> processes() const;
+  /// Such as a desktop's.
+  [[nodiscard]] std::optional<std::uint64_t> drawing_processes() const;
+  [[nodiscard]] std::optional<std::uint64_t> free_bytes() const;
   /// Each counter's `before` and `after` are what it reads now.
   void add_hardware(HardwareReadings& readings) const;
   [[nodiscard]] std::map<Sensor, double> sensors() const;
@@ -25,7 +30,14 @@ class Nvml {
   /// Of the last fraction of a second, in which any process ran a kernel.
   [[nodiscard]] std::optional<double> compute_share() const;
 
+  /// Gives the codes of the Xid events since its last call.
+  using XidListener = std::function<std::vector<std::uint64_t>()>;
+  /// Empty where they can't be had.
+  [[nodiscard]] XidListener listen_for_xids() const;
+
  private:
+  [[nodiscard]] std::optional<std::uint64_t> count_processes(char const* name) const;
+  [[nodiscard]] std::optional<std::uint64_t> errors_of_nvlink(unsigned link) const;
   void add_memory_errors(HardwareReadings& readings) const;
   void add_nvlinks(HardwareReadings& readings) const;
 

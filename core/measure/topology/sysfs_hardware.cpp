@@ -84,4 +84,10 @@ HardwareReadings read_hardware(std::string const& pci, fs::path const& root) {
   return readings;
 }
 
+std::optional<std::uint64_t> free_bytes(std::string const& pci, fs::path const& root) {
+  auto const total = parse_digits(read(folder_of(pci, root) / "mem_info_vram_total"));
+  auto const used = parse_digits(read(folder_of(pci, root) / "mem_info_vram_used"));
+  return total && used && *used <= *total ? std::optional(*total - *used) : std::nullopt;
+}
+
 }  // namespace ferry::sysfs

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/quantity.hpp"
+#include "base/strings.hpp"
 #include "report/drawing/wording.hpp"
 #include "results/burn_in.hpp"
 
@@ -51,6 +52,15 @@ std::string describe_course(Course course) {
                      format_figure(course.front().second), format_figure(course.back().second));
 }
 
+std::string describe_patterns(BurnIn const& burn_in) {
+  // Ferry 0.1 had one pattern, and named no types.
+  if (!burn_in.finished || burn_in.types.empty()) return "";
+  if (burn_in.pattern_cycles == 0) return " That was too short for every kind of pattern.";
+  auto const kept =
+      burn_in.retention > Seconds{} ? ", and a part kept its bits for " + format_duration(burn_in.retention) : "";
+  return fmt::format(" The memory had every kind of pattern {}{}.", counted(burn_in.pattern_cycles, "time"), kept);
+}
+
 std::string describe_burn_in(BurnIn const& burn_in) {
   std::uint64_t round_trips = 0;
   Seconds longest{};
@@ -60,9 +70,10 @@ std::string describe_burn_in(BurnIn const& burn_in) {
       longest = std::max(longest, progress.longest_round);
     }
   }
-  return fmt::format("{}: {}; {} copies over the link and {} of memory, {}; the longest round took {}.", burn_in.device,
-                     format_duration(elapsed_in(burn_in)), 2 * round_trips, format_rough_size(burn_in.memory_bytes),
-                     burn_in.failure.empty() ? "all verified" : "until it failed", format_time(longest));
+  return fmt::format(
+      "{}: {}; {} copies over the link and {} of memory, {}; the longest round took {}.{}", burn_in.device,
+      format_duration(elapsed_in(burn_in)), 2 * round_trips, format_rough_size(burn_in.memory_bytes),
+      burn_in.failure.empty() ? "all verified" : "until it failed", format_time(longest), describe_patterns(burn_in));
 }
 
 doc::Chart chart_of(Quantity const& quantity, std::vector<BurnIn> const& burn_ins) {

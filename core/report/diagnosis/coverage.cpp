@@ -19,6 +19,8 @@ constexpr auto covered_parts = std::to_array<CoveredPart>({
     {"copies", HealthCheck::upload, HealthCheck::download},
     {"memory speed", HealthCheck::memory},
     {"arithmetic", HealthCheck::arithmetic},
+    {"memory data", HealthCheck::all_memory},
+    {"every unit", HealthCheck::every_unit},
     {"peer links", HealthCheck::peer_links, HealthCheck::peer_links, false},
     {"a burn-in", HealthCheck::endurance},
 });

@@ -13,6 +13,7 @@
 #include "report/diagnosis/coverage.hpp"
 #include "report/diagnosis/nodes.hpp"
 #include "report/diagnosis/readings.hpp"
+#include "report/diagnosis/self_tests.hpp"
 #include "report/run/tables.hpp"
 
 namespace ferry {
@@ -180,6 +181,7 @@ Document summarise(Diagnosis const& diagnosis, Style const& style, Report const*
   document += list_readings(diagnosis, unit);
   // A page has them among the run's own figures.
   if (run != nullptr && !page) document += draw_peer_matrix(*run, unit);
+  if (run != nullptr) document += list_self_tests(*run);
   if (run != nullptr) document += draw_burn_ins(*run, unit);
   if (run != nullptr) document += list_hardware(*run);
   if (!devices.empty()) document += list_checks(diagnosis);

@@ -56,7 +56,7 @@ static void settle(Node const& root, Report const& /*report*/) {
     auto const id = device["id"].text();
     if (!ids.insert(id).second) device.refuse("the device '" + id + "' is listed twice");
   });
-  for (auto const* const list : {"results", "investigations", "burn_ins"}) {
+  for (auto const* const list : {"results", "investigations", "self_tests", "burn_ins"}) {
     root[list].each_item([&](Node const& item) {
       auto const id = item["device"].text();
       if (!ids.contains(id)) item["device"].refuse("'" + id + "' is not among the devices");

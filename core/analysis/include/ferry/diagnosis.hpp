@@ -44,6 +44,8 @@ enum class HealthCheck {
   conditions,
   errors,
   endurance,
+  all_memory,
+  every_unit,
 };
 
 /// A violated check has a finding that is a warning or a failure.

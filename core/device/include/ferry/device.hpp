@@ -72,6 +72,7 @@ struct DeviceInfo {
   std::string platform{};                 ///< OpenCL's, such as "rusticl"
   HardwareReadings hardware{};            ///< only results have them, as they have the link
   std::string architecture{};             ///< as its vendor's compiler names it: "sm_90", "gfx942"
+  std::optional<double> clock_mhz{};      ///< of a GPU's compute units: the highest, as the driver states it
 
   bool operator==(DeviceInfo const&) const = default;
 };
@@ -115,6 +116,9 @@ class Device : public std::enable_shared_from_this<Device> {
   /// The memory is resident, and its content undefined. Throws OutOfMemory if the device, the host or the process's
   /// cgroup has no room, and Unsupported for a kind that the API lacks.
   [[nodiscard]] Buffer allocate(MemoryKind kind, std::uint64_t size);
+
+  /// Of the device's own memory, where the API tells.
+  [[nodiscard]] virtual std::optional<std::uint64_t> free_bytes() { return std::nullopt; }
 
   [[nodiscard]] std::unique_ptr<Queue> make_queue(Timing timing = Timing::off) { return create_queue(timing); }
   /// Throws UsageError for another device's queue.

@@ -30,6 +30,7 @@ enum class ErrorKind { replays, aer_corrected, aer_uncorrected, ecc_corrected, e
 struct ErrorCount {
   std::uint64_t before = 0;
   std::uint64_t after = 0;
+  bool is_lost = false;  ///< it could no longer be read at the end, so `after` is an earlier reading
 
   /// A counter that was reset meanwhile has counted from 0.
   [[nodiscard]] std::uint64_t growth() const { return after >= before ? after - before : after; }
@@ -52,6 +53,10 @@ struct HardwareReadings {
   std::optional<Remapping> remapping{};
   std::map<ErrorKind, ErrorCount> errors{};
   Seconds counted_for{};  ///< between the counters' first reading and their last
+  /// The codes of NVIDIA's Xid events in that time, each once. Absent where Ferry could not listen.
+  std::optional<std::vector<std::uint64_t>> xids{};
+  std::optional<double> power_limit_watts{};
+  std::optional<double> default_power_limit_watts{};
 
   bool operator==(HardwareReadings const&) const = default;
 };

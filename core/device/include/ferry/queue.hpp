@@ -54,6 +54,8 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
   [[nodiscard]] virtual std::uint64_t max_block() const = 0;
+  /// The limit of Grid::shared_bytes. What the kernel declares itself may count against it.
+  [[nodiscard]] virtual std::uint64_t max_shared_bytes() const { return 0; }
   /// A block that suits the device.
   [[nodiscard]] std::uint64_t usual_block() const { return max_block() < 256 ? max_block() : 256; }
   /// At least that many threads, in such blocks.

@@ -31,6 +31,7 @@ struct Period {
   std::map<Load, Progress> loads{};
   std::map<Sensor, double> sensors{};     ///< means
   std::vector<std::string> throttling{};  ///< its causes
+  Seconds rest{};                         ///< in which all loads were idle on purpose, before a step to full load
 
   bool operator==(Period const&) const = default;
 };
@@ -44,6 +45,9 @@ struct BurnIn {
   std::map<Load, std::string> skipped{};  ///< with the reason
   std::uint64_t memory_bytes = 0;         ///< of the device, that the load `memory` goes through
   std::vector<Period> periods{};          ///< a few hundred at most: in a long one, each is longer
+  std::vector<std::string> types{};       ///< that take turns in the load `arithmetic`, as a TypeTest names them
+  std::uint64_t pattern_cycles = 0;       ///< how often the memory went through every kind of pattern
+  Seconds retention{};                    ///< for which a part of it kept each bit at each value, untouched
 
   bool operator==(BurnIn const&) const = default;
 };

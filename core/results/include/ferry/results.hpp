@@ -11,6 +11,7 @@
 
 #include <ferry/burn_in.hpp>
 #include <ferry/device.hpp>
+#include <ferry/self_test.hpp>
 
 namespace ferry {
 
@@ -187,6 +188,8 @@ struct Report {
   std::vector<Investigation> investigations{};
   std::vector<BurnIn> burn_ins{};
   std::vector<Report> against{};  ///< after `--against`, the one of the other side
+  std::vector<SelfTest> self_tests{};
+  std::vector<Freeze> freezes{};
 
   bool operator==(Report const&) const = default;
 };

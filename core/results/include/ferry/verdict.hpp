@@ -51,6 +51,12 @@ enum class FindingCode {
   repeated_pinning,
   wait_after_copy,
   minor_copies,
+  low_clock,
+  low_power_limit,
+  missing_unit,
+  slow_unit,
+  xid,
+  partly_tested,
 };
 
 /// As reports spell them: "pass", "warn", "below-ceiling".

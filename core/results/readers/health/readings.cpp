@@ -4,6 +4,7 @@
 
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
+#include "results/error_counts.hpp"
 #include "results/readers/imported.hpp"
 #include "results/readers/log/matrix.hpp"
 #include "results/readers/log/pattern.hpp"
@@ -56,14 +57,13 @@ LinkSpeed speed_in(std::string_view text) {
   return {generation <= rates.size() ? generation : 0, first_number(after(text, " x"))};
 }
 
-/// NVIDIA's device plugin for Kubernetes keeps a GPU in service after these. A benchmark has no bad kernel.
-bool is_a_programs_xid(std::string_view text) {
-  constexpr auto codes = std::to_array<std::uint64_t>({13, 31, 43, 45, 68});
+/// A benchmark has no bad kernel.
+bool blames_a_program(std::string_view text) {
   constexpr auto benchmarks =
       std::to_array<std::string_view>({"nvbandwidth", "bandwidthTest", "p2pBandwidth", "gpu_burn", "ferry"});
   auto const program = after(text, "name=");
   bool const in_benchmark = std::ranges::any_of(benchmarks, [&](auto name) { return program.starts_with(name); });
-  return !in_benchmark && std::ranges::count(codes, first_number(after(text, "): "))) != 0;
+  return !in_benchmark && is_a_programs_xid(first_number(after(text, "): ")));
 }
 
 /// Of several readings, the generation is the highest, since an idle link lowers it. The width is the lowest.
@@ -217,7 +217,7 @@ class SignReader {
   }
 
   void add_xid() {
-    if (!is_a_programs_xid(body_)) return raise(subject());
+    if (!blames_a_program(body_)) return raise(subject());
     auto const code = first_number(after(body_, "): "));
     if (!noted_xids_.insert(code).second) return;
     readings_.notes.push_back(

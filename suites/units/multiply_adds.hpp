@@ -1,12 +1,10 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <vector>
 
-#include <ferry/device.hpp>
-
 #include "base/names.hpp"
+#include "unit_work.hpp"
 
 namespace ferry {
 
@@ -18,8 +16,12 @@ inline constexpr auto names<NumberType> = spell<NumberType>();
 
 namespace ferry::suites {
 
+bool has_type(Device& device, NumberType type);
+/// The kernel `family`_`type`. Throws Unsupported if the device lacks the type.
+Kernel const& scalar_kernel(Device& device, std::string_view family, NumberType type);
+
 /// A kernel of multiply-adds that fills a device, and whose exact results the host can tell.
-class MultiplyAdds {
+class MultiplyAdds final : public UnitWork {
  public:
   /// As backends/kernels/compute.cl needs them.
   static constexpr std::array<float, 2> factors{-2, -0.5};
@@ -27,21 +29,20 @@ class MultiplyAdds {
   static constexpr std::uint64_t most_rounds = 128;
 
   /// Throws Unsupported if the device lacks the type.
-  MultiplyAdds(Device& device, NumberType type, std::uint64_t seed);
+  MultiplyAdds(Device& device, NumberType type);
 
-  /// What the kernel must be given, in host memory.
-  [[nodiscard]] View numbers() const { return host_view(numbers_); }
-  [[nodiscard]] std::uint64_t sum_bytes() const;
-  [[nodiscard]] std::uint64_t operations(std::uint64_t rounds) const;
-
-  /// `given` holds the numbers.
-  void launch(Queue& queue, View given, View sums, std::uint64_t rounds) const;
-  /// Throws WrongData.
-  void check(std::span<std::byte const> sums, std::uint64_t rounds) const;
+  void renew(std::uint64_t seed) override;
+  [[nodiscard]] View operands() const override { return host_view(numbers_); }
+  [[nodiscard]] std::uint64_t operations(std::uint64_t rounds) const override;
+  void launch(Queue& queue, View operands, View output, std::uint64_t rounds) const override;
+  void check(Output output, std::uint64_t rounds) const override;
 
  private:
   /// Where one thread's eight chains start.
   using Starts = std::array<std::int32_t, 8>;
+
+  [[nodiscard]] std::uint64_t teams() const override { return grid_.groups; }
+  [[nodiscard]] std::uint64_t answer_bytes() const override;
 
   static Starts random_starts(std::uint64_t seed);
   [[nodiscard]] std::int32_t expected_sum(Starts const& starts, std::uint64_t rounds) const;
@@ -52,7 +53,7 @@ class MultiplyAdds {
   std::uint64_t lanes_;  ///< the values that a thread has in each chain, all alike
   Kernel const& kernel_;
   Grid grid_;
-  std::array<Starts, 2> starts_;  ///< threads take turns with them
+  std::array<Starts, 2> starts_{};  ///< threads take turns with them
   std::vector<std::byte> numbers_;
 };
 

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "shapes.hpp"
+#include "suites/shapes.hpp"
 
 namespace ferry::suites {
 namespace {
@@ -25,26 +25,34 @@ std::uint16_t as_half(float value) {
   return static_cast<std::uint16_t>(sign | magnitude);
 }
 
-std::uint64_t lanes_of(Device& device, NumberType type) {
-  if (type == NumberType::fp16) {
-    device.require(Feature::fp16);
-    return is_cpu(device) ? 16 : 2;
-  }
-  if (type == NumberType::fp64) {
-    device.require(Feature::fp64);
-    return is_cpu(device) ? 8 : 1;
-  }
-  return is_cpu(device) ? 16 : 1;
+std::uint64_t lanes_of(Device const& device, NumberType type) {
+  if (is_cpu(device)) return type == NumberType::fp64 ? 8 : 16;
+  return type == NumberType::fp16 ? 2 : 1;
+}
+
+std::optional<std::string> lacks_type(Device& device, NumberType type) {
+  if (type == NumberType::fp16) return device.lacks(Feature::fp16);
+  return type == NumberType::fp64 ? device.lacks(Feature::fp64) : std::nullopt;
 }
 
 }  // namespace
 
-MultiplyAdds::MultiplyAdds(Device& device, NumberType type, std::uint64_t seed)
+bool has_type(Device& device, NumberType type) { return !lacks_type(device, type); }
+
+Kernel const& scalar_kernel(Device& device, std::string_view family, NumberType type) {
+  if (auto const reason = lacks_type(device, type)) throw Unsupported(*reason);
+  return device.kernel(fmt::format("{}_{}", family, name_of(type)));
+}
+
+MultiplyAdds::MultiplyAdds(Device& device, NumberType type)
     : type_(type),
       lanes_(lanes_of(device, type)),
-      kernel_(device.kernel(fmt::format("compute_{}", name_of(type)))),
-      grid_(grid_per_unit(device, kernel_, is_cpu(device) ? 512 : 4096)),
-      starts_{random_starts(seed), random_starts(~seed)} {
+      kernel_(scalar_kernel(device, "compute", type)),
+      grid_(grid_per_unit(device, kernel_, is_cpu(device) ? 512 : 4096)) {}
+
+void MultiplyAdds::renew(std::uint64_t seed) {
+  starts_ = {random_starts(seed), random_starts(~seed)};
+  numbers_.clear();
   for (auto const factor : factors) append(numbers_, factor);
   for (auto const& set : starts_) {
     for (auto const start : set) append(numbers_, start);
@@ -83,7 +91,7 @@ std::int32_t MultiplyAdds::expected_sum(Starts const& starts, std::uint64_t roun
   return static_cast<std::int32_t>(std::accumulate(x.begin(), x.end(), std::uint32_t{0}));
 }
 
-std::uint64_t MultiplyAdds::sum_bytes() const {
+std::uint64_t MultiplyAdds::answer_bytes() const {
   auto const element_bytes = numbers_.size() / (factors.size() + starts_.size() * chains);
   return grid_.groups * grid_.block * element_bytes;
 }
@@ -92,11 +100,12 @@ std::uint64_t MultiplyAdds::operations(std::uint64_t rounds) const {
   return 2 * steps_in_round * chains * lanes_ * grid_.groups * grid_.block * rounds;
 }
 
-void MultiplyAdds::launch(Queue& queue, View given, View sums, std::uint64_t rounds) const {
-  queue.launch(kernel_, grid_, {given, sums, rounds});
+void MultiplyAdds::launch(Queue& queue, View operands, View output, std::uint64_t rounds) const {
+  queue.launch(kernel_, grid_, {operands, answers_in(output), rounds, marks_in(output)});
 }
 
-void MultiplyAdds::check(std::span<std::byte const> sums, std::uint64_t rounds) const {
+void MultiplyAdds::check(Output output, std::uint64_t rounds) const {
+  auto const sums = answers_in<std::byte>(output);
   std::vector<std::byte> of_two_threads;
   for (auto const& set : starts_) append(of_two_threads, expected_sum(set, rounds));
   auto const step = of_two_threads.size();
@@ -104,8 +113,8 @@ void MultiplyAdds::check(std::span<std::byte const> sums, std::uint64_t rounds) 
   auto const repeats = [&] { return std::memcmp(sums.data(), sums.data() + step, sums.size() - step) == 0; };
   for (std::size_t at = 0; at < sums.size(); at += step) {
     if (std::memcmp(&sums[at], of_two_threads.data(), step) != 0) {
-      throw WrongData(
-          fmt::format("wrong data: the arithmetic of thread {} or the next gave a wrong result", 2 * at / step));
+      auto const team = 2 * at / step / grid_.block;
+      throw WrongData(fmt::format("wrong data: in {}, a sum is wrong {}", name_of(type_), place_of(output, team)));
     }
     if (at == 0 && repeats()) return;
   }

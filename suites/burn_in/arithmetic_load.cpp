@@ -1,0 +1,78 @@
+#include "base/random_seed.hpp"
+#include "device/drain.hpp"
+#include "device/kernel_errors.hpp"
+#include "suites/burn_in/loads.hpp"
+#include "suites/units/exercise.hpp"
+
+namespace ferry::suites {
+namespace {
+
+class ArithmeticBurner final : public Burner {
+ public:
+  ArithmeticBurner(Device& device, Heartbeat& heartbeat) : Burner(device) {
+    for (auto const& exercise : exercises_for(device)) {
+      add(device, exercise);
+      heartbeat.beat();
+    }
+    if (turns_.empty()) throw Unsupported("none of Ferry's kernels is known to work on this device");
+  }
+
+  double burn(std::uint64_t round) override {
+    // Whether a unit errs depends on its operands.
+    turns_[round % turns_.size()].work.renew(seed_ + round);
+    for (auto& turn : turns_) turn.work.launch(turn.rounds);
+    for (auto& turn : turns_) turn.work.fetch();
+    queue().finish();
+
+    std::uint64_t operations = 0;
+    for (auto const& turn : turns_) {
+      turn.work.check();
+      operations += turn.work.operations();
+    }
+    return static_cast<double>(operations);
+  }
+
+  void describe(BurnIn& record) const override {
+    record.types.clear();
+    for (auto const& turn : turns_) record.types.push_back(turn.type);
+  }
+
+ private:
+  struct Turn {
+    std::string type;
+    LoadedWork work;
+    std::uint64_t rounds;
+  };
+
+  /// A type with no verdict is left out. The self-test has said so.
+  void add(Device& device, Exercise const& exercise) {
+    // The matrix units draw the most power, so they get most of the time.
+    auto const rounds = exercise.is_matrix ? 4 * exercise.rounds : exercise.rounds;
+    try {
+      Turn turn{exercise.type, {device, queue(), exercise.make(queue()), seed_}, rounds};
+      DrainOnError const draining(queue());
+      turn.work.launch(rounds);
+      turn.work.fetch();
+      queue().finish();
+      turn.work.check();
+      turns_.push_back(std::move(turn));
+    } catch (SameWrongAnswer const&) {
+      if (exercise.is_tried) throw;
+    } catch (CompileError const&) {
+      if (exercise.is_tried) throw;
+    } catch (Unsupported const&) {
+      if (exercise.is_due) throw;
+    }
+  }
+
+  std::uint64_t seed_ = random_seed();
+  std::vector<Turn> turns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Burner> make_arithmetic_burner(Device& device, Heartbeat& heartbeat) {
+  return std::make_unique<ArithmeticBurner>(device, heartbeat);
+}
+
+}  // namespace ferry::suites

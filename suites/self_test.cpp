@@ -1,0 +1,167 @@
+#include "self_test.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/quantity.hpp"
+#include "base/random_seed.hpp"
+#include "device/drain.hpp"
+#include "device/kernel_errors.hpp"
+#include "measure/topology/sensors.hpp"
+#include "results/case_table.hpp"
+#include "sweeps/held_memory.hpp"
+#include "units/exercise.hpp"
+
+namespace ferry::suites {
+namespace {
+
+MemoryTest sweep_memory(Device& device, Heartbeat& heartbeat) {
+  auto const queue = device.make_queue();
+  HeldMemory memory(device, *queue, heartbeat);
+  auto const rate = memory.take_all_through(quick_passes(random_seed()));
+  memory.check_on_host();
+
+  auto const& share = memory.share();
+  MemoryTest test{
+      .bytes = memory.bytes(), .free_bytes = share.free_bytes, .bounded_by = share.bounded_by, .gb_per_s = rate};
+  if (memory.bytes() < share.bytes - std::max(share.bytes / 200, std::min(share.bytes, 2 * MiB))) {
+    test.doubt = fmt::format("the device gave {} of the {} that were due", format_rough_size(memory.bytes()),
+                             format_rough_size(share.bytes));
+  }
+  return test;
+}
+
+MemoryTest test_memory(Device& device, Heartbeat& heartbeat) {
+  try {
+    // Compiling is no part of the time for which the memory is held.
+    std::ignore = device.kernel("test_sweep");
+    auto const start = steady_now();
+    auto test = sweep_memory(device, heartbeat);
+    test.held_for = steady_now() - start;
+    return test;
+  } catch (Unsupported const& refusal) {
+    return {.doubt = refusal.what()};
+  }
+}
+
+/// Runs one exercise on all of a device's units.
+class UnitTester {
+ public:
+  UnitTester(Device& device, Heartbeat& heartbeat)
+      : device_(device), heartbeat_(heartbeat), queue_(device.make_queue()) {}
+
+  TypeTest run(Exercise const& exercise) {
+    TypeTest test{exercise.type};
+    try {
+      try_it(exercise, test);
+    } catch (SameWrongAnswer const& error) {
+      if (exercise.is_tried) throw;
+      test.doubt =
+          fmt::format("the test has never run on such a device, so this may be Ferry's fault: {}", error.what());
+    } catch (CompileError const& error) {
+      if (exercise.is_tried) throw;
+      test.doubt = error.what();
+    } catch (OutOfMemory const& refusal) {
+      test.doubt = refusal.what();
+    } catch (Unsupported const& refusal) {
+      (exercise.is_due ? test.doubt : test.skipped) = refusal.what();
+    }
+    return test;
+  }
+
+ private:
+  /// A unit's best launch counts, since another process's turn on the GPU may fall into any one.
+  static constexpr int launches = 4;
+
+  void try_it(Exercise const& exercise, TypeTest& test) {
+    LoadedWork work(device_, *queue_, exercise.make(*queue_), random_seed());
+    auto const paces = launch_and_check(work, exercise.rounds);
+    if (paces.units() != 0) test.units = paces.units();
+    if (exercise.is_matrix) test.pace = pace_of(work, exercise.rounds, paces);
+    if (!exercise.make_for_pace) return;
+
+    LoadedWork fastest(device_, *queue_, exercise.make_for_pace(*queue_), random_seed());
+    test.pace = pace_of(fastest, exercise.rounds, launch_and_check(fastest, exercise.rounds));
+  }
+
+  UnitPaces launch_and_check(LoadedWork& work, std::uint64_t rounds) {
+    DrainOnError const draining(*queue_);
+    UnitPaces paces;
+    for (int i = 0; i < launches; ++i) {
+      if (i == launches / 2) work.renew(random_seed());
+      work.launch(rounds);
+      work.fetch();
+      queue_->finish();
+      work.check();
+      work.add_paces(paces);
+      heartbeat_.beat();
+    }
+    return paces;
+  }
+
+  /// The clock and any throttling show only after a while.
+  Pace pace_of(LoadedWork& work, std::uint64_t rounds, UnitPaces paces) {
+    constexpr Seconds long_enough{0.03};
+    constexpr int in_a_row = 8;
+    DrainOnError const draining(*queue_);
+    Pace pace{.is_lower_bound = work.is_lower_bound()};
+    auto const start = steady_now();
+    do {
+      auto const before = steady_now();
+      for (int i = 0; i < in_a_row; ++i) work.launch(rounds);
+      queue_->finish();
+      Nanoseconds const time = steady_now() - before;
+      pace.gop_per_s = std::max(pace.gop_per_s, in_a_row * static_cast<double>(work.operations()) / time.count());
+      heartbeat_.beat();
+    } while (steady_now() - start < long_enough);
+
+    for (int i = 0; i < in_a_row; ++i) work.launch(rounds);
+    work.fetch();
+    auto const end = queue_->mark();
+    auto const sensed = sensors_.read(steady_now());
+    if (sensed.contains(Sensor::clock)) pace.sensed_clock_mhz = sensed.at(Sensor::clock);
+    pace.throttling = nvml_.throttling();
+    end->wait();
+    work.check();
+    work.add_paces(paces);
+    pace.counted = paces.summary();
+    return pace;
+  }
+
+  Device& device_;
+  Heartbeat& heartbeat_;
+  std::unique_ptr<Queue> queue_;
+  Sensors sensors_{device_.info()};
+  Nvml nvml_{device_.info()};
+};
+
+}  // namespace
+
+void self_test(Recorder& recorder, Device& device) {
+  auto const& id = device.info().id;
+  auto& heartbeat = recorder.heartbeat();
+  recorder.edit([&](Report& report) { report.self_tests.push_back({id}); });
+  auto const keep = [&](auto const& change) {
+    recorder.edit([&](Report& report) { change(report.self_tests.back()); });
+  };
+
+  std::vector<Exercise> exercises;
+  bool answers = recorder.attempt({.name = case_name({CaseKind::memory_test}), .device = id}, [&] {
+    exercises = exercises_for(device);
+    auto const memory = test_memory(device, heartbeat);
+    keep([&](SelfTest& test) { test.memory = memory; });
+  });
+  for (auto const& exercise : exercises) {
+    if (!answers) break;
+    answers = recorder.attempt(
+        {.name = case_name({CaseKind::unit_test}), .device = id, .axes = {{"type", exercise.type}}}, [&] {
+          auto const units = UnitTester(device, heartbeat).run(exercise);
+          keep([&](SelfTest& test) { test.units.push_back(units); });
+        });
+  }
+  recorder.read_hardware();
+  recorder.listener.batch_ended();
+}
+
+}  // namespace ferry::suites
