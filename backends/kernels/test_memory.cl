@@ -21,41 +21,54 @@ FUNCTION ulong2 pair_of(u64 first, u64 second) {
   return pair;
 }
 
-FUNCTION ulong2 pair_at(u64 place, u32 kind, u64 seed, u64 flip) {
-  return pair_of(pattern_at(place, kind, seed, flip), pattern_at(place + 1, kind, seed, flip));
-}
-
 enum { PAIRS_IN_THREAD = 4, FAULT_SLOTS = 256 };
 
-// Checks that the memory holds the old pattern, and writes what differs in the new one. A fault is a place and its
-// wrong bits. Each group counts its launches, so that one which is left out shows.
+#define EACH_PAIR _Pragma("unroll") for (u32 turn = 0; turn < PAIRS_IN_THREAD; ++turn)
+#define PAIRS_OF(kind)                                                                         \
+  EACH_PAIR {                                                                                  \
+    u64 const own = place + 2 * turn * BLOCK;                                                  \
+    pairs[turn] = pair_of(pattern_at(own, kind, seed, flip), pattern_at(own + 1, kind, seed, flip)); \
+  }
+
+// A thread's pairs, from `place` on. With a choice for each pair, the sweep would be slower than the memory.
+FUNCTION void pairs_at(u64 place, u32 kind, u64 seed, u64 flip, ulong2* pairs) {
+  if (kind == BY_ADDRESS) {
+    PAIRS_OF(BY_ADDRESS)
+  } else {
+    PAIRS_OF(kind)
+  }
+}
+
+// Checks that the memory holds the old pattern, and writes the new one. A fault is a place and its wrong bits. Each
+// group counts its launches, so that one which is left out shows.
 KERNEL void test_sweep(VIEW(memory), VIEW(tallies), VIEW(faults), u64 first_place, u64 downwards, u64 old_kind,
                        u64 old_seed, u64 old_flip, u64 new_kind, u64 new_seed, u64 new_flip) {
   u64 const group = downwards != 0 ? GROUPS - 1 - GROUP : GROUP;
   u64 const first = group * BLOCK * PAIRS_IN_THREAD + MEMBER;
-  GLOBAL ulong2* const pairs = ARRAY(ulong2, memory);
+  u64 const place = first_place + 2 * first;
+  GLOBAL ulong2* const pairs = ARRAY(ulong2, memory) + first;
+  u32 const tally = MEMBER == 0 ? ARRAY(u32, tallies)[group] : 0;
+  ulong2 pattern[PAIRS_IN_THREAD];
 
-  ulong2 found[PAIRS_IN_THREAD];
   if (old_kind != NOTHING) {
-#pragma unroll
-    for (u32 turn = 0; turn < PAIRS_IN_THREAD; ++turn) found[turn] = pairs[first + turn * BLOCK];
-  }
-#pragma unroll
-  for (u32 turn = 0; turn < PAIRS_IN_THREAD; ++turn) {
-    u64 const i = first + turn * BLOCK;
-    u64 const place = first_place + 2 * i;
-    ulong2 const expected = pair_at(place, (u32)old_kind, old_seed, old_flip);
-    if (old_kind != NOTHING) {
-      GLOBAL ulong2* const fault = ARRAY(ulong2, faults) + group % FAULT_SLOTS;
-      if (found[turn].y != expected.y) *fault = pair_of(place + 1, found[turn].y ^ expected.y);
-      if (found[turn].x != expected.x) *fault = pair_of(place, found[turn].x ^ expected.x);
-    }
-    if (new_kind != NOTHING) {
-      ulong2 const next = pair_at(place, (u32)new_kind, new_seed, new_flip);
-      if (old_kind == NOTHING || next.x != expected.x || next.y != expected.y) pairs[i] = next;
+    ulong2 found[PAIRS_IN_THREAD];
+    EACH_PAIR found[turn] = pairs[turn * BLOCK];
+    pairs_at(place, (u32)old_kind, old_seed, old_flip, pattern);
+    EACH_PAIR {
+      u64 const low = found[turn].x ^ pattern[turn].x, high = found[turn].y ^ pattern[turn].y;
+      if ((low | high) == 0) continue;
+      u64 const own = place + 2 * turn * BLOCK;
+      ARRAY(ulong2, faults)[group % FAULT_SLOTS] = low != 0 ? pair_of(own, low) : pair_of(own + 1, high);
     }
   }
-  if (MEMBER == 0) ++ARRAY(u32, tallies)[group];
+  if (new_kind != NOTHING) {
+    pairs_at(place, (u32)new_kind, new_seed, new_flip, pattern);
+    EACH_PAIR {
+      ulong2 const next = pattern[turn];
+      if (new_kind != EVERY_TWENTIETH || next.x == new_flip) pairs[turn * BLOCK] = next;
+    }
+  }
+  if (MEMBER == 0) ARRAY(u32, tallies)[group] = tally + 1;
 }
 
 // Each thread leaves a fault, or else the number of words that it has checked and no wrong bit.

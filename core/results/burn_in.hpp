@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 
 #include <ferry/burn_in.hpp>
@@ -22,7 +21,8 @@ struct LoadSpan {
   Seconds start;
   Seconds end;
   Period::Progress progress;
-  Seconds rest{};
+  bool is_stepping = false;
+  Seconds rest{};  ///< that its rate leaves out
 
   [[nodiscard]] Seconds loaded_time() const { return end - start - rest; }
   /// GB/s, or billions of operations a second.
@@ -37,9 +37,10 @@ inline std::vector<LoadSpan> spans_of(BurnIn const& burn_in, Load load) {
   Seconds start{};
   for (auto const& period : burn_in.periods) {
     if (period.end <= start) continue;
-    // A round that runs on into a rest would have next to no time to its name.
-    auto const rest = std::min(period.rest, 0.75 * (period.end - start));
-    if (period.loads.contains(load)) spans.push_back({start, period.end, period.loads.at(load), rest});
+    if (period.loads.contains(load)) {
+      bool const stepping = is_stepping(period.rest, period.end - start);
+      spans.push_back({start, period.end, period.loads.at(load), stepping, stepping ? Seconds{} : period.rest});
+    }
     start = period.end;
   }
   return spans;

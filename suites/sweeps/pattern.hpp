@@ -14,7 +14,7 @@ struct Pattern {
     by_address,       ///< it looks random, and no two places have the same
     plain,            ///< zeros
     walking,          ///< one bit, which moves on from place to place
-    every_twentieth,  ///< ones in every twentieth pair of places
+    every_twentieth,  ///< ones in every twentieth pair of places, which must hold them already and is not written
   };
 
   Kind kind = Kind::nothing;

@@ -130,7 +130,7 @@ class WholeDeviceWithFault : public OnDevice {
 ON_EVERY_DEVICE(WholeDeviceWithFault);
 
 constexpr char const* a_scalar_result = "Bits const sum = result(a, b, c);";
-constexpr char const* a_write = "pairs[i] = next;";
+constexpr char const* a_write = "pairs[turn * BLOCK] = next;";
 
 TEST_P(WholeDeviceWithFault, OneWrongBitInOneResultOfOneUnitIsPlacedInEachType) {
   faulty->change(a_scalar_result,
@@ -181,19 +181,22 @@ TEST_P(WholeDeviceWithFault, AStuckBitIsPlacedAtEitherValueAndAnywhere) {
   // The end of what is free moves a little from one try to the next.
   std::uint64_t const far = is_hopper ? device->info().memory_bytes.value() / GiB * GiB - 3 * GiB : 256 * MiB - 16;
   for (auto const address : {std::uint64_t{0}, 90 * MiB, far}) {
-    faulty->change(a_write,
-                   fmt::format("pairs[i] = pair_of(next.x, next.y | (place == {} ? 0x1000 : 0));", address / 8));
+    faulty->change(
+        a_write,
+        fmt::format("pairs[turn * BLOCK] = pair_of(next.x, next.y | (place + 2 * turn * BLOCK == {} ? 0x1000 : 0));",
+                    address / 8));
     EXPECT_THAT([&] { sweep(suites::quick_passes(address)); },
                 Refuses<WrongData>(fmt::format("at address {:#x}: bit 4 is 1, where 0 was written", address + 9)));
   }
-  faulty->change(a_write, "pairs[i] = pair_of(next.x & ~(u64)(place == 2), next.y);");
+  faulty->change(a_write, "pairs[turn * BLOCK] = pair_of(next.x & ~(u64)(place == 2 && turn == 0), next.y);");
   EXPECT_THAT(failures_in(self_tested(*faulty)), ElementsAre(EndsWith("0x10: bit 0 is 0, where 1 was written")));
 }
 
 TEST_P(WholeDeviceWithFault, TwoAddressesThatAliasAreBothNamed) {
-  faulty->change(a_write, "pairs[place == 0x20000 ? 0x40 : i] = next;");
-  EXPECT_THAT([&] { sweep(suites::quick_passes(1)); },
-              Refuses<WrongData>("at address 0x400: it holds what was written to address 0x100000"));
+  faulty->change("pairs[turn * BLOCK]", "pairs[place == 0x20000 && turn == 0 ? 0x40 - first : turn * BLOCK]");
+  EXPECT_THAT(failures_in(self_tested(*faulty)),
+              ElementsAre(AnyOf(EndsWith("at address 0x400: it holds what was written to address 0x100000"),
+                                EndsWith("at address 0x100000: it holds what was written to address 0x400"))));
 }
 
 TEST_P(WholeDeviceWithFault, TwoBlocksThatAliasAreBothNamed) {

@@ -87,9 +87,7 @@ Spans stretches_of(Spans spans) {
   if (spans.empty()) return {};
   auto const length = std::max(threshold::shortest_stretch, spans.back().end / most_stretches);
   auto const limit = stall_limit(spans);
-  std::erase_if(spans, [&](LoadSpan const& span) {
-    return span.progress.longest_round > limit || is_stepping(span.rest, span.end - span.start);
-  });
+  std::erase_if(spans, [&](LoadSpan const& span) { return span.progress.longest_round > limit || span.is_stepping; });
   auto stretches = join_spans(spans, length);
   std::ranges::reverse(spans);
   if (auto const from_the_end = join_spans(spans, length); !from_the_end.empty())

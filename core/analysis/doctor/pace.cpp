@@ -127,13 +127,17 @@ class PaceCheck {
     return share_of_operations(paced, paced.clock_mhz() > 0 ? paced.clock_mhz() : rated_clock());
   }
 
+  [[nodiscard]] double least_share_of_operations(Paced const& paced) const {
+    if (!paced.pace.counted) return threshold::untried_pace;
+    if (!is_known_well()) return paced.is_fp32() ? threshold::untried_fp32 : threshold::untried_pace;
+    return paced.type.starts_with(matrix_prefix) ? threshold::known_pace : threshold::known_scalar_pace;
+  }
+
   void check_operations() {
     std::vector<Finding> slow;
     for (auto const& paced : paces_) {
-      auto const loose = paced.is_fp32() && paced.pace.counted ? threshold::untried_fp32 : threshold::untried_pace;
-      auto const limit = is_known_well() && paced.pace.counted ? threshold::known_pace : loose;
       auto const share = share_of_operations(paced);
-      if (!share || *share >= limit) continue;
+      if (!share || *share >= least_share_of_operations(paced)) continue;
       auto const* const guess = paced.clock_mhz() > 0 ? "" : ", if its clock is as stated";
       slow.push_back(
           {FindingCode::slow_arithmetic, Severity::fail,

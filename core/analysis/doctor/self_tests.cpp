@@ -24,7 +24,7 @@ void check_memory(std::optional<MemoryTest> const& memory, Assessment& assessmen
   if (memory->bounded_by.empty()) return;
   assessment.advise(
       {FindingCode::partly_tested, Severity::info,
-       fmt::format("Only {} of its memory were tested, since {}.", format_rough_size(memory->bytes),
+       fmt::format("The test of its memory took only {}, since {}.", format_rough_size(memory->bytes),
                    memory->bounded_by),
        memory->free_bytes ? "Run it on an idle GPU to test all." : "Nothing: the rest can't be taken safely."});
 }

@@ -29,11 +29,12 @@ inline constexpr double fast_link_gb_per_s = 20;
 inline constexpr double memory_to_fast_link = 2.5;
 inline constexpr Nanoseconds launch = std::chrono::microseconds(20);
 
-inline constexpr double known_pace = 0.96;    ///< operations in a cycle, of the architecture's and of the other units'
-inline constexpr double untried_unit = 0.90;  ///< of the other units', on a chip that Ferry has not met
-inline constexpr double untried_fp32 = 0.85;  ///< of the architecture's there, where cycles can be counted
-inline constexpr double untried_pace = 0.40;  ///< and in other types, or with no such count
-inline constexpr Shares known_clock{0.96, 0.60};  ///< of the boost clock, in fp32
+inline constexpr double known_pace = 0.96;  ///< operations in a cycle, of the architecture's and of the other units'
+inline constexpr double known_scalar_pace = 0.92;  ///< of the architecture's, since a compiler may cost a few points
+inline constexpr double untried_unit = 0.90;       ///< of the other units', on a chip that Ferry has not met
+inline constexpr double untried_fp32 = 0.85;       ///< of the architecture's there, where cycles can be counted
+inline constexpr double untried_pace = 0.40;       ///< and in other types, or with no such count
+inline constexpr Shares known_clock{0.96, 0.60};   ///< of the boost clock, in fp32
 inline constexpr Shares untried_clock{0.80, 0};
 inline constexpr Shares heavy_clock{0.55, 0};  ///< in the other types
 inline constexpr Shares clock_at_power_limit{0.40, 0};

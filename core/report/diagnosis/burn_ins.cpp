@@ -44,8 +44,13 @@ Quantity reading_of(Sensor sensor, std::string name, std::string unit) {
           }};
 }
 
-/// The median, with the least and the most.
-std::string describe_course(Course course) {
+/// The median, with the least and the most, under a steady load.
+std::string describe_course(Course course, BurnIn const& burn_in) {
+  Seconds start{};
+  for (auto const& period : burn_in.periods) {
+    if (!is_stepping(period.rest, period.end - std::exchange(start, period.end))) continue;
+    std::erase_if(course, [&](auto const& point) { return point.first == period.end; });
+  }
   if (course.empty()) return "";
   std::ranges::sort(course, {}, &Course::value_type::second);
   return fmt::format("{} ({} to {})", format_figure(course[course.size() / 2].second),
@@ -58,7 +63,7 @@ std::string describe_patterns(BurnIn const& burn_in) {
   if (burn_in.pattern_cycles == 0) return " That was too short for every kind of pattern.";
   auto const kept =
       burn_in.retention > Seconds{} ? ", and a part kept its bits for " + format_duration(burn_in.retention) : "";
-  return fmt::format(" The memory had every kind of pattern {}{}.", counted(burn_in.pattern_cycles, "time"), kept);
+  return fmt::format(" The memory had {} of all patterns{}.", counted(burn_in.pattern_cycles, "cycle"), kept);
 }
 
 std::string describe_burn_in(BurnIn const& burn_in) {
@@ -107,7 +112,7 @@ Document draw_burn_ins(Report const& run, RateUnit unit) {
   for (auto const& burn_in : run.burn_ins) document.emplace_back(doc::Paragraph{describe_burn_in(burn_in)});
   for (auto const& quantity : quantities) {
     for (auto const& burn_in : run.burn_ins) {
-      auto const figures = describe_course(quantity.course(burn_in));
+      auto const figures = describe_course(quantity.course(burn_in), burn_in);
       if (!figures.empty()) table.rows.push_back({quantity.name + ", " + quantity.unit, burn_in.device, figures});
     }
     if (auto chart = chart_of(quantity, run.burn_ins); !chart.series.empty()) charts.emplace_back(std::move(chart));
