@@ -1,7 +1,6 @@
 #include "cli/turns/duel.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 #include <fmt/format.h>
@@ -18,8 +17,6 @@ namespace {
 constexpr Seconds usual_time_for_result{5};
 /// Fewer results get the time of this many.
 constexpr std::size_t fewest_results = 4;
-/// A GPU's driver takes a second to start, so that many pairs do it while another takes its turns.
-constexpr std::size_t pairs_ahead_on_gpu = 2;
 
 /// A point of either side's plan, with its like in the other's.
 struct Matchup {
@@ -65,8 +62,6 @@ class Duel {
       ++pairs_;
       last_pair = steady_now() - start;
     } while (!is_decided() && (pairs_ < fewest_pairs || elapsed() + 1.5 * last_pair < time_limit()));
-    waiting_.clear();
-    await_dismissed();
 
     auto report = std::move(sides_[side_b].report);
     report.against.push_back(std::move(sides_[side_a].report));
@@ -81,56 +76,26 @@ class Duel {
     return usual_time_for_result * static_cast<double>(std::max(matchups_.size(), fewest_results));
   }
 
-  /// A CPU device would lose its cores to processes that start or end.
-  [[nodiscard]] bool overlaps_pairs() const {
-    auto const is_cpu = [](DeviceInfo const& device) { return device.kind == DeviceKind::cpu; };
-    return std::ranges::none_of(sides_, [&](SideRecord const& side) {
-      return side.report.devices.empty() || std::ranges::any_of(side.report.devices, is_cpu);
-    });
-  }
-
-  void start_pairs(std::size_t until_waiting) {
-    while (waiting_.size() < until_waiting) {
-      auto const leader = started_++ % 2;
-      waiting_.push_back(std::make_unique<ProcessPair>(setup_.commands, leader, setup_.timeout, progress_.heartbeat()));
-      waiting_.back()->send_flags(setup_.flags);
-    }
-  }
-
   void run_pair() {
-    start_pairs(1);
-    auto pair = std::move(waiting_.front());
-    waiting_.pop_front();
+    ProcessPair pair(setup_.commands, pairs_ % 2, setup_.timeout, progress_.heartbeat());
     Matchup const* current = nullptr;
     try {
-      await_start(*pair);
-      if (overlaps_pairs()) start_pairs(pairs_ahead_on_gpu);
+      start(pair);
       for (auto& matchup : matchups_) {
         if (!matchup.is_open) continue;
         current = &matchup;
         announce(matchup);
-        keep(matchup, pair->visit(matchup.places, matchup.overhead));
+        keep(matchup, pair.visit(matchup.places, matchup.overhead));
         spell_axes_alike(matchup);
       }
+      current = nullptr;
+      pair.end();
     } catch (SideLost const& loss) {
-      return note_loss(pair->awaited_side(), current, loss);
-    }
-    pair->dismiss();
-    await_dismissed();
-    dismissed_ = std::move(pair);
-    if (!overlaps_pairs()) await_dismissed();
-  }
-
-  void await_dismissed() {
-    auto const pair = std::move(dismissed_);
-    try {
-      if (pair) pair->await_end();
-    } catch (SideLost const& loss) {
-      note_loss(pair->awaited_side(), nullptr, loss);
+      note_loss(pair.awaited_side(), current, loss);
     }
   }
 
-  void await_start(ProcessPair& pair) {
+  void start(ProcessPair& pair) {
     try {
       pair.await_greetings();
     } catch (SideLost const& loss) {
@@ -138,7 +103,7 @@ class Duel {
       throw UsageError(fmt::format("'{}' takes no turns, so it is no program of Ferry 0.2 or later that runs cases: {}",
                                    setup_.name_of_a, loss.what()));
     }
-    auto plans = pair.await_plans();
+    auto plans = pair.plan(setup_.flags);
     if (pairs_ == 0) return adopt(std::move(plans));
     for (auto const side : {side_a, side_b}) {
       if (plans.at(side).results == first_plans_.at(side)) continue;
@@ -225,10 +190,7 @@ class Duel {
   Recorder& progress_;
   Instant start_ = steady_now();
   std::uint64_t id_ = random_seed();
-  std::size_t started_ = 0;
-  std::size_t pairs_ = 0;  ///< that have had their turns
-  std::deque<std::unique_ptr<ProcessPair>> waiting_;
-  std::unique_ptr<ProcessPair> dismissed_;
+  std::size_t pairs_ = 0;  ///< that have ended
   bool is_lost_ = false;
   BothSides<std::vector<Result>> first_plans_;
   BothSides<SideRecord> sides_;

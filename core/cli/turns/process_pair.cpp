@@ -34,11 +34,8 @@ void ProcessPair::await_greetings() {
   for (auto const side : order_) await(side, {Verb::hello});
 }
 
-void ProcessPair::send_flags(Arguments const& flags) {
+BothSides<Report> ProcessPair::plan(Arguments const& flags) {
   for (auto const side : order_) processes_.at(side)->tell({Verb::flags, shell_words(flags)});
-}
-
-BothSides<Report> ProcessPair::await_plans() {
   // Where both lack a device, B's message is the one to give.
   auto of_b = await(side_b, {Verb::plan}).report();
   return {await(side_a, {Verb::plan}).report(), std::move(of_b)};
@@ -112,11 +109,8 @@ BothSides<Visit> ProcessPair::visit(Places const& places, Seconds& overhead) {
   return std::move(visits_);
 }
 
-void ProcessPair::dismiss() {
+void ProcessPair::end() {
   for (auto const side : order_) processes_.at(side)->dismiss();
-}
-
-void ProcessPair::await_end() {
   for (auto const side : {side_b, side_a}) {
     awaited_ = side;
     processes_.at(side)->await_end();

@@ -16,21 +16,18 @@ inline constexpr std::size_t side_b = 1;
 /// A point's place in each side's plan. One side may lack it.
 using Places = BothSides<std::optional<std::size_t>>;
 
-/// A new process of each side. Each call that waits may throw SideLost.
+/// A new process of each side. Each call but the constructor may throw SideLost.
 class ProcessPair {
  public:
   /// `leader` starts first, and has the first turn.
   ProcessPair(BothSides<SideCommand> const& commands, std::size_t leader, Seconds timeout, Heartbeat& heartbeat);
 
   void await_greetings();
-  /// With these, the sides make their plans and open their devices.
-  void send_flags(Arguments const& flags);
-  BothSides<Report> await_plans();
+  BothSides<Report> plan(Arguments const& flags);
   /// Sets the point up on both sides, lets them take turns, and has them check their data. `overhead` is what all but
   /// the turns took in the point's last visit, and is brought up to date.
   BothSides<Visit> visit(Places const& places, Seconds& overhead);
-  void dismiss();
-  void await_end();
+  void end();
 
   /// The one that was last waited for, and so the one that a SideLost is about.
   [[nodiscard]] std::size_t awaited_side() const { return awaited_; }

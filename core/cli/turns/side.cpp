@@ -136,7 +136,7 @@ void add_to_outline(Point const& point, Sampling const& sampling, Report& outlin
   blank.reason = "the run ended before its turn";
 }
 
-/// Both sides can do this at once, and long before their turn.
+/// It takes a GPU's driver a while, and here both sides do it at once.
 void open_devices(std::vector<Point> const& points) {
   std::set<std::shared_ptr<Device>> devices;
   for (auto const& point : points) devices.insert(point.devices.begin(), point.devices.end());
