@@ -20,7 +20,7 @@ namespace {
 double sweep(Device& device, std::vector<suites::Pass> const& passes) {
   Heartbeat heartbeat;
   auto const queue = device.make_queue();
-  suites::HeldMemory memory(device, *queue, heartbeat);
+  suites::HeldMemory memory(device, *queue, false, heartbeat);
   return memory.take_all_through(passes);
 }
 

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
-#include "base/quantity.hpp"
 #include "base/random_seed.hpp"
 #include "device/drain.hpp"
 #include "device/kernel_errors.hpp"
@@ -18,17 +15,10 @@ namespace {
 
 MemoryTest sweep_memory(Device& device, Heartbeat& heartbeat) {
   auto const queue = device.make_queue();
-  HeldMemory memory(device, *queue, heartbeat);
-  auto const rate = memory.take_all_through(quick_passes(random_seed()));
+  HeldMemory memory(device, *queue, has_neighbour(device.info(), read_memory_state(device)), heartbeat);
+  auto test = memory.coverage();
+  test.gb_per_s = memory.take_all_through(quick_passes(random_seed()));
   memory.check_on_host();
-
-  auto const& share = memory.share();
-  MemoryTest test{
-      .bytes = memory.bytes(), .free_bytes = share.free_bytes, .bounded_by = share.bounded_by, .gb_per_s = rate};
-  if (memory.bytes() < share.bytes - std::max(share.bytes / 200, std::min(share.bytes, 2 * MiB))) {
-    test.doubt = fmt::format("the device gave {} of the {} that were due", format_rough_size(memory.bytes()),
-                             format_rough_size(share.bytes));
-  }
   return test;
 }
 
@@ -40,6 +30,9 @@ MemoryTest test_memory(Device& device, Heartbeat& heartbeat) {
     auto test = sweep_memory(device, heartbeat);
     test.held_for = steady_now() - start;
     return test;
+  } catch (CompileError const& error) {
+    if (is_tried_device(device.info())) throw;
+    return {.doubt = error.what()};
   } catch (Unsupported const& refusal) {
     return {.doubt = refusal.what()};
   }
@@ -52,37 +45,28 @@ class UnitTester {
       : device_(device), heartbeat_(heartbeat), queue_(device.make_queue()) {}
 
   TypeTest run(Exercise const& exercise) {
-    TypeTest test{exercise.type};
-    try {
-      try_it(exercise, test);
-    } catch (SameWrongAnswer const& error) {
-      if (exercise.is_tried) throw;
-      test.doubt =
-          fmt::format("the test has never run on such a device, so this may be Ferry's fault: {}", error.what());
-    } catch (CompileError const& error) {
-      if (exercise.is_tried) throw;
-      test.doubt = error.what();
-    } catch (OutOfMemory const& refusal) {
-      test.doubt = refusal.what();
-    } catch (Unsupported const& refusal) {
-      (exercise.is_due ? test.doubt : test.skipped) = refusal.what();
-    }
-    return test;
+    return outcome_of(exercise, [&](TypeTest& test) { try_it(exercise, test); });
   }
 
  private:
   /// A unit's best launch counts, since another process's turn on the GPU may fall into any one.
   static constexpr int launches = 4;
+  static constexpr Seconds moment{0.03};
 
   void try_it(Exercise const& exercise, TypeTest& test) {
     LoadedWork work(device_, *queue_, exercise.make(*queue_), random_seed());
     auto const paces = launch_and_check(work, exercise.rounds);
     if (paces.units() != 0) test.units = paces.units();
-    if (exercise.is_matrix) test.pace = pace_of(work, exercise.rounds, paces);
+    if (exercise.is_matrix) test.pace = pace_of(work, exercise.rounds, paces, moment);
     if (!exercise.make_for_pace) return;
 
     LoadedWork fastest(device_, *queue_, exercise.make_for_pace(*queue_), random_seed());
-    test.pace = pace_of(fastest, exercise.rounds, launch_and_check(fastest, exercise.rounds));
+    auto const first_paces = launch_and_check(fastest, exercise.rounds);
+    // A small card is at its power limit even here, and the driver takes a while to say so.
+    auto const counted = first_paces.summary();
+    bool const needs_excuse =
+        exercise.type == "fp32" && counted && counted->clock_mhz < 0.95 * device_.info().clock_mhz.value_or(0);
+    test.pace = pace_of(fastest, exercise.rounds, first_paces, needs_excuse ? 20 * moment : moment);
   }
 
   UnitPaces launch_and_check(LoadedWork& work, std::uint64_t rounds) {
@@ -101,8 +85,7 @@ class UnitTester {
   }
 
   /// The clock and any throttling show only after a while.
-  Pace pace_of(LoadedWork& work, std::uint64_t rounds, UnitPaces paces) {
-    constexpr Seconds long_enough{0.03};
+  Pace pace_of(LoadedWork& work, std::uint64_t rounds, UnitPaces paces, Seconds long_enough) {
     constexpr int in_a_row = 8;
     DrainOnError const draining(*queue_);
     Pace pace{.is_lower_bound = work.is_lower_bound()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include <ferry/burn_in.hpp>
@@ -15,6 +16,13 @@ inline constexpr std::string_view heat = "heat";
 inline Seconds elapsed_in(BurnIn const& burn_in) {
   return burn_in.periods.empty() ? Seconds{} : burn_in.periods.back().end;
 }
+
+inline void add_doubt(BurnIn& burn_in, std::string const& doubt) {
+  if (std::ranges::count(burn_in.doubts, doubt) == 0) burn_in.doubts.push_back(doubt);
+}
+
+/// Ferry 0.1 had one pattern and one type, and didn't listen for Xids.
+inline bool is_thorough(BurnIn const& burn_in) { return !burn_in.types.empty(); }
 
 /// What one load did in one period.
 struct LoadSpan {

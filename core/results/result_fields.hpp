@@ -265,7 +265,9 @@ void fields(auto& file, Is<BurnIn> auto& burn_in) {
   file.always("memory_bytes", burn_in.memory_bytes);
   file.given("pattern_cycles", burn_in.pattern_cycles);
   file.given("retention_s", burn_in.retention);
+  file.given("memory_bounded_by", burn_in.memory_bounded_by);
   file.given("types", burn_in.types);
+  file.given("doubts", burn_in.doubts);
   file.always("periods", burn_in.periods);
 }
 

@@ -1,6 +1,8 @@
+#include <fmt/format.h>
+
 #include "base/random_seed.hpp"
 #include "device/drain.hpp"
-#include "device/kernel_errors.hpp"
+#include "results/burn_in.hpp"
 #include "suites/burn_in/loads.hpp"
 #include "suites/units/exercise.hpp"
 
@@ -11,7 +13,7 @@ class ArithmeticBurner final : public Burner {
  public:
   ArithmeticBurner(Device& device, Heartbeat& heartbeat) : Burner(device) {
     for (auto const& exercise : exercises_for(device)) {
-      add(device, exercise);
+      allow_for_doubt(exercise, [&] { add(device, exercise); });
       heartbeat.beat();
     }
     if (turns_.empty()) throw Unsupported("none of Ferry's kernels is known to work on this device");
@@ -26,7 +28,7 @@ class ArithmeticBurner final : public Burner {
 
     std::uint64_t operations = 0;
     for (auto const& turn : turns_) {
-      turn.work.check();
+      allow_for_doubt(turn.exercise, [&] { turn.work.check(); });
       operations += turn.work.operations();
     }
     return static_cast<double>(operations);
@@ -34,39 +36,35 @@ class ArithmeticBurner final : public Burner {
 
   void describe(BurnIn& record) const override {
     record.types.clear();
-    for (auto const& turn : turns_) record.types.push_back(turn.type);
+    for (auto const& turn : turns_) record.types.push_back(turn.exercise.type);
+    for (auto const& [type, doubt] : doubts_) add_doubt(record, fmt::format("in {}, {}", type, doubt));
   }
 
  private:
   struct Turn {
-    std::string type;
+    Exercise exercise;
     LoadedWork work;
     std::uint64_t rounds;
   };
 
-  /// A type with no verdict is left out. The self-test has said so.
+  void allow_for_doubt(Exercise const& exercise, std::function<void()> const& work) {
+    auto const doubt = outcome_of(exercise, [&](TypeTest&) { work(); }).doubt;
+    if (!doubt.empty()) doubts_.try_emplace(exercise.type, doubt);
+  }
+
   void add(Device& device, Exercise const& exercise) {
     // The matrix units draw the most power, so they get most of the time.
     auto const rounds = exercise.is_matrix ? 4 * exercise.rounds : exercise.rounds;
-    try {
-      Turn turn{exercise.type, {device, queue(), exercise.make(queue()), seed_}, rounds};
-      DrainOnError const draining(queue());
-      turn.work.launch(rounds);
-      turn.work.fetch();
-      queue().finish();
-      turn.work.check();
-      turns_.push_back(std::move(turn));
-    } catch (SameWrongAnswer const&) {
-      if (exercise.is_tried) throw;
-    } catch (CompileError const&) {
-      if (exercise.is_tried) throw;
-    } catch (Unsupported const&) {
-      if (exercise.is_due) throw;
-    }
+    Turn turn{exercise, {device, queue(), exercise.make(queue()), seed_}, rounds};
+    DrainOnError const draining(queue());
+    turn.work.launch(rounds);
+    queue().finish();
+    turns_.push_back(std::move(turn));
   }
 
   std::uint64_t seed_ = random_seed();
   std::vector<Turn> turns_;
+  std::map<std::string, std::string> doubts_;  ///< the first about each type
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "results/burn_in.hpp"
 #include "results/names.hpp"
 #include "suites/burn_in/periods.hpp"
+#include "suites/sweeps/memory_share.hpp"
 
 namespace ferry::suites {
 
@@ -23,18 +24,20 @@ void DeviceBurn::fail(Load load, std::string const& cause) {
   request_stop();
 }
 
-std::unique_ptr<Burner> DeviceBurn::make_burner(Load load, Heartbeat& heartbeat) {
-  if (load == Load::link) return make_link_burner(*device_);
-  if (load == Load::arithmetic) return make_arithmetic_burner(*device_, heartbeat);
-  return make_memory_burner(*device_, record_.planned, heartbeat);
-}
-
 void DeviceBurn::prepare(bool bind, Heartbeat& heartbeat) {
   auto const near = bind ? try_binding(device_->info().numa_node) : Scope{};
+  std::optional<bool> beside_others;
+  auto const make_burner = [&](Load load) {
+    // Later, the loads' own memory would look like another program's.
+    if (!beside_others) beside_others = has_neighbour(device_->info(), read_memory_state(*device_));
+    if (load == Load::link) return make_link_burner(*device_);
+    if (load == Load::arithmetic) return make_arithmetic_burner(*device_, heartbeat);
+    return make_memory_burner(*device_, record_.planned, *beside_others, heartbeat);
+  };
   // With two lanes, the link carries both directions at once, and the units work while the host checks their answers.
   for (auto const load : {Load::link, Load::link, Load::arithmetic, Load::arithmetic, Load::memory}) {
     try {
-      lanes_.emplace_back(load, make_burner(load, heartbeat)).warm_up();
+      lanes_.emplace_back(load, make_burner(load)).warm_up();
     } catch (Unsupported const& refusal) {
       record_.skipped[load] = refusal.what();
       lanes_.remove_if([&](BurnLane const& lane) { return lane.load() == load; });

@@ -28,7 +28,6 @@ class DeviceBurn {
   void await_rounds();
 
  private:
-  std::unique_ptr<Burner> make_burner(Load load, Heartbeat& heartbeat);
   void fail(Load load, std::string const& cause);
 
   std::shared_ptr<Device> device_;

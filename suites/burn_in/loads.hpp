@@ -37,6 +37,6 @@ std::unique_ptr<Burner> make_link_burner(Device& device);
 /// Every type takes its turn in each round.
 std::unique_ptr<Burner> make_arithmetic_burner(Device& device, Heartbeat& heartbeat);
 /// It takes all the memory that is left, so make it last.
-std::unique_ptr<Burner> make_memory_burner(Device& device, Seconds duration, Heartbeat& heartbeat);
+std::unique_ptr<Burner> make_memory_burner(Device& device, Seconds duration, bool beside_others, Heartbeat& heartbeat);
 
 }  // namespace ferry::suites

@@ -2,6 +2,7 @@
 
 #include "base/clock.hpp"
 #include "base/random_seed.hpp"
+#include "results/burn_in.hpp"
 #include "suites/burn_in/loads.hpp"
 #include "suites/sweeps/held_memory.hpp"
 
@@ -12,8 +13,8 @@ namespace {
 /// end, to show whether it keeps its bits. Halfway, they are checked and inverted.
 class MemoryBurner final : public Burner {
  public:
-  MemoryBurner(Device& device, Seconds duration, Heartbeat& heartbeat)
-      : Burner(device), duration_(duration), memory_(device, queue(), heartbeat) {}
+  MemoryBurner(Device& device, Seconds duration, bool beside_others, Heartbeat& heartbeat)
+      : Burner(device), duration_(duration), memory_(device, queue(), beside_others, heartbeat) {}
 
   double burn(std::uint64_t round) override {
     // Round 0 is a trial before the burn-in starts.
@@ -35,7 +36,10 @@ class MemoryBurner final : public Burner {
   }
 
   void describe(BurnIn& record) const override {
-    record.memory_bytes = memory_.bytes();
+    auto const covered = memory_.coverage();
+    record.memory_bytes = covered.bytes;
+    record.memory_bounded_by = covered.bounded_by;
+    if (!covered.doubt.empty()) add_doubt(record, "in memory, " + covered.doubt);
     record.pattern_cycles = cycles_;
     record.retention = retention_;
   }
@@ -81,8 +85,8 @@ class MemoryBurner final : public Burner {
 
 }  // namespace
 
-std::unique_ptr<Burner> make_memory_burner(Device& device, Seconds duration, Heartbeat& heartbeat) {
-  return std::make_unique<MemoryBurner>(device, duration, heartbeat);
+std::unique_ptr<Burner> make_memory_burner(Device& device, Seconds duration, bool beside_others, Heartbeat& heartbeat) {
+  return std::make_unique<MemoryBurner>(device, duration, beside_others, heartbeat);
 }
 
 }  // namespace ferry::suites

@@ -4,6 +4,8 @@
 #include <bit>
 #include <random>
 
+#include <fmt/format.h>
+
 #include "base/clock.hpp"
 #include "base/quantity.hpp"
 #include "device/drain.hpp"
@@ -46,11 +48,11 @@ std::vector<Pass> thorough_passes(std::uint64_t seed, std::uint64_t cycle) {
   return passes;
 }
 
-HeldMemory::HeldMemory(Device& device, Queue& queue, Heartbeat& heartbeat)
+HeldMemory::HeldMemory(Device& device, Queue& queue, bool beside_others, Heartbeat& heartbeat)
     : queue_(queue),
       heartbeat_(heartbeat),
       sweeper_(device, queue, largest_block(device)),
-      share_(share_of(device.info(), read_memory_state(device))) {
+      share_(share_of(device.info(), read_memory_state(device), beside_others)) {
   take_blocks(device, largest_block(device));
   if (blocks_.empty()) throw OutOfMemory("the device has no memory to spare");
 }
@@ -60,6 +62,15 @@ HeldMemory::~HeldMemory() {
     block.buffer = {};
     heartbeat_.beat();
   }
+}
+
+MemoryTest HeldMemory::coverage() const {
+  MemoryTest test{bytes_, share_.free_bytes, share_.bounded_by};
+  if (bytes_ + std::max(share_.bytes / 200, smallest_block) < share_.bytes) {
+    test.doubt = fmt::format("the device gave {} of the {} that were due", format_rough_size(bytes_),
+                             format_rough_size(share_.bytes));
+  }
+  return test;
 }
 
 void HeldMemory::take_blocks(Device& device, std::uint64_t largest) {

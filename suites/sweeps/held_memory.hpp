@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ferry/self_test.hpp>
+
 #include "measure/runner/heartbeat.hpp"
 #include "memory_share.hpp"
 #include "sweeper.hpp"
@@ -23,11 +25,12 @@ class HeldMemory {
  public:
   /// It takes less if the device refuses more. Throws Unsupported if that leaves nothing. Each block that
   /// is taken or freed is a heartbeat.
-  HeldMemory(Device& device, Queue& queue, Heartbeat& heartbeat);
+  HeldMemory(Device& device, Queue& queue, bool beside_others, Heartbeat& heartbeat);
   HeldMemory(HeldMemory const&) = delete;
   ~HeldMemory();
 
-  [[nodiscard]] MemoryShare const& share() const { return share_; }
+  /// All but its times.
+  [[nodiscard]] MemoryTest coverage() const;
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   /// The largest are first.
   [[nodiscard]] std::size_t blocks() const { return blocks_.size(); }

@@ -8,10 +8,13 @@ namespace ferry::suites {
 struct MemoryState {
   std::optional<std::uint64_t> free_bytes{};
   std::optional<std::uint64_t> host_room{};
-  bool has_other_users = false;  ///< a process that computes or draws
+  std::optional<std::uint64_t> other_processes{};  ///< that compute or draw
 };
 
 MemoryState read_memory_state(Device& device);
+
+/// Whether another program uses the GPU. The state is from a time when Ferry held no buffers there.
+bool has_neighbour(DeviceInfo const& device, MemoryState const& state);
 
 /// How much of it a test may take.
 struct MemoryShare {
@@ -20,6 +23,6 @@ struct MemoryShare {
   std::string bounded_by{};  ///< empty if it is all that is free
 };
 
-MemoryShare share_of(DeviceInfo const& device, MemoryState const& state);
+MemoryShare share_of(DeviceInfo const& device, MemoryState const& state, bool beside_others);
 
 }  // namespace ferry::suites

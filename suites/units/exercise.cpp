@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/arithmetic.hpp"
+#include "device/kernel_errors.hpp"
 #include "exact_chains.hpp"
 #include "results/models.hpp"
 #include "results/self_test.hpp"
@@ -17,13 +18,12 @@ namespace ferry::suites {
 namespace {
 
 Exercise scalar_exercise(Device& device, NumberType type) {
-  auto const& facts = device.info();
-  // Other runtimes may round a multiply-add twice, or lose the smallest halves.
-  bool const is_on_pocl = facts.platform == "Portable Computing Language" && type != NumberType::fp16;
+  // A CPU's runtime may round a multiply-add of halves twice.
+  bool const is_tried = is_tried_device(device.info()) && !(is_cpu(device) && type == NumberType::fp16);
   Exercise exercise{.type = std::string(name_of(type)),
                     .make = [&device, type](Queue&) { return std::make_unique<ExactChains>(device, type); },
                     .rounds = is_cpu(device) ? 1U : 16U,
-                    .is_tried = facts.vendor.starts_with("NVIDIA") || is_on_pocl};
+                    .is_tried = is_tried};
   if (!is_cpu(device))
     exercise.make_for_pace = [&device, type](Queue&) { return std::make_unique<MultiplyAdds>(device, type); };
   return exercise;
@@ -41,11 +41,33 @@ Exercise matrix_exercise(Device& device, MatrixType type) {
 
 }  // namespace
 
+bool is_tried_device(DeviceInfo const& device) {
+  return device.vendor.starts_with("NVIDIA") || device.platform == "Portable Computing Language";
+}
+
+TypeTest outcome_of(Exercise const& exercise, std::function<void(TypeTest&)> const& work) {
+  TypeTest test{exercise.type};
+  try {
+    work(test);
+  } catch (SameWrongAnswer const& error) {
+    if (exercise.is_tried) throw;
+    test.doubt = fmt::format("the test has never run on such a device, so this may be Ferry's fault: {}", error.what());
+  } catch (CompileError const& error) {
+    if (exercise.is_tried) throw;
+    test.doubt = error.what();
+  } catch (OutOfMemory const& refusal) {
+    test.doubt = refusal.what();
+  } catch (Unsupported const& refusal) {
+    (exercise.is_due ? test.doubt : test.skipped) = refusal.what();
+  }
+  return test;
+}
+
 std::vector<Exercise> exercises_for(Device& device) {
   std::vector<Exercise> all{{.type = std::string(shared_memory_type),
                              .make = [&device](Queue&) { return std::make_unique<SharedMemoryWork>(device); },
                              .rounds = 1,
-                             .is_tried = true}};
+                             .is_tried = is_tried_device(device.info())}};
   for (auto const type : {NumberType::fp32, NumberType::int32, NumberType::fp64, NumberType::fp16}) {
     if (has_type(device, type)) all.push_back(scalar_exercise(device, type));
   }

@@ -21,6 +21,12 @@ struct Exercise {
   std::function<std::unique_ptr<UnitWork>(Queue&)> make_for_pace{};
 };
 
+/// Whether Ferry's plain kernels have run on such a device.
+bool is_tried_device(DeviceInfo const& device);
+
+/// Runs `work`. If that throws what may not be the device's fault, the outcome's `doubt` or `skipped` says so.
+TypeTest outcome_of(Exercise const& exercise, std::function<void(TypeTest&)> const& work);
+
 /// One for each type that the device has or may have, and one for shared memory. The lightest loads come first.
 std::vector<Exercise> exercises_for(Device& device);
 

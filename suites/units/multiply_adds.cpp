@@ -113,6 +113,8 @@ void MultiplyAdds::check(Output output, std::uint64_t rounds) const {
   auto const repeats = [&] { return std::memcmp(sums.data(), sums.data() + step, sums.size() - step) == 0; };
   for (std::size_t at = 0; at < sums.size(); at += step) {
     if (std::memcmp(&sums[at], of_two_threads.data(), step) != 0) {
+      if (repeats())
+        throw SameWrongAnswer(fmt::format("wrong data: in {}, all units give one wrong sum", name_of(type_)));
       auto const team = 2 * at / step / grid_.block;
       throw WrongData(fmt::format("wrong data: in {}, a sum is wrong {}", name_of(type_), place_of(output, team)));
     }

@@ -25,6 +25,7 @@ class SharedMemoryWork final : public UnitWork {
 
   [[nodiscard]] std::uint64_t teams() const override { return grid_.groups; }
   [[nodiscard]] std::uint64_t answer_bytes() const override { return sizeof(Outcome) * grid_.groups * grid_.block; }
+  [[nodiscard]] std::optional<std::string> fault_of(std::uint64_t team, Output output, std::uint64_t rounds) const;
   [[nodiscard]] std::uint64_t words() const { return grid_.shared_bytes / 8; }
 
   Kernel const& kernel_;

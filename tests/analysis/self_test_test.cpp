@@ -59,10 +59,13 @@ TEST_F(SelfTested, AHealthyGpuPassesAllThreeAndItsFileIsWhole) {
 
 TEST_F(SelfTested, APassNeedsEachOfTheThree) {
   auto const whole = test;
-  std::vector<std::function<void()>> const gaps{
-      [&] { test.memory.reset(); },       [&] { test.memory->doubt = "too little"; },
-      [&] { test.units.clear(); },        [&] { test.units[1].doubt = "no memory"; },
-      [&] { test.units[1].units = 131; }, [&] { test.units[0].pace.reset(); }};
+  std::vector<std::function<void()>> const gaps{[&] { test.memory.reset(); },
+                                                [&] { test.memory->doubt = "too little"; },
+                                                [&] { test.units.clear(); },
+                                                [&] { test.memory->bytes = 900; },
+                                                [&] { test.units[1].doubt = "no memory"; },
+                                                [&] { test.units[1].units = 131; },
+                                                [&] { test.units[0].pace.reset(); }};
   for (auto const& open_gap : gaps) {
     test = whole;
     open_gap();
@@ -91,11 +94,14 @@ TEST_F(SelfTested, ALowClockIsNamed) {
   EXPECT_EQ(verdict(), "fail: fail throttled");
 }
 
-TEST_F(SelfTested, ThePowerLimitExcusesALowClockUnlessItWasLowered) {
+TEST_F(SelfTested, ThePowerLimitExcusesOnlyASmallCardsClock) {
   counted(0).clock_mhz = counted(0).lowest_clock_mhz = 1200;
   pace(0).throttling = {"the power limit"};
+  EXPECT_EQ(verdict(), "warn: warn low-clock") << "fp32 draws far less than 700 W";
+  device.hardware.power_limit_watts = device.hardware.default_power_limit_watts = 350;
   EXPECT_EQ(verdict(), "pass");
   device.hardware.power_limit_watts = 300;
+  device.hardware.default_power_limit_watts = 700;
   EXPECT_EQ(verdict(), "warn: warn low-power-limit");
   EXPECT_THAT(said(report), HasSubstr("300 W, where its default is 700"));
 }
@@ -105,6 +111,8 @@ TEST_F(SelfTested, AMissingUnitIsNamedWhetherOrNotTheDriverCountsIt) {
   EXPECT_EQ(verdict(), "fail: fail missing-unit");
   device.compute_units = 130;
   EXPECT_THAT(said(report), HasSubstr("on 130 compute units, where its model has 132"));
+  device.compute_units = test.units[0].units = test.units[1].units = 66;
+  EXPECT_EQ(verdict(), "fail: fail missing-unit");
 }
 
 TEST_F(SelfTested, OneSlowUnitIsToldFromAllOfThem) {
@@ -144,17 +152,44 @@ TEST_F(SelfTested, WhereAFaultIsStaysInSightBesideTheCasesThatItSpoils) {
 }
 
 TEST_F(SelfTested, AFreezeWarnsInOrBetweenCases) {
-  for (auto const* id : {"cuda:0", ""}) {
+  for (auto const* id : {"cuda:0", "", "absent"}) {
     report.freezes = {{id, "something", Seconds(2)}};
     EXPECT_EQ(verdict(), "warn: warn stall");
   }
 }
 
-TEST_F(SelfTested, AnXidFailsUnlessAProgramCausedIt) {
-  device.hardware.xids = {13};
-  EXPECT_EQ(verdict(), "pass: info xid");
+TEST_F(SelfTested, AnXidFailsUnlessAProgramMayHaveCausedIt) {
   device.hardware.xids = {13, 79};
-  EXPECT_EQ(verdict(), "fail: fail xid, info xid");
+  EXPECT_EQ(verdict(), "fail: fail xid, warn xid");
+  device.other_processes = 1;
+  EXPECT_EQ(verdict(), "warn: warn xid, warn busy, info xid");
+}
+
+TEST_F(SelfTested, EachRateThatItRecordsIsJudged) {
+  test.memory->gb_per_s = 200;
+  EXPECT_EQ(verdict(), "warn: warn slow-memory");
+  test.memory->gb_per_s = 4100;
+  pace(1).gop_per_s *= 0.3;
+  EXPECT_THAT(said(report), HasSubstr("had work for only 30% of the time"));
+}
+
+TEST_F(SelfTested, ALittleHeatOnlyWarnsOfALaptop) {
+  device.name = "NVIDIA GeForce RTX 4070 Laptop GPU";
+  device.architecture = "sm_89";
+  pace(1).throttling = {"heat"};
+  EXPECT_EQ(verdict(), "warn: warn throttled");
+}
+
+TEST_F(SelfTested, ABurnInSaysWhatItLeftOut) {
+  Period::Progress const steady{100, 50e9, Seconds(0.015)};
+  Period const period{Seconds(1), {{Load::link, steady}, {Load::memory, steady}, {Load::arithmetic, steady}}};
+  auto& burn_in = report.burn_ins.emplace_back(BurnIn{"cuda:0", Seconds(1), true});
+  burn_in.periods = {period};
+  burn_in.types = {"fp32"};
+  burn_in.memory_bounded_by = "another program uses the GPU";
+  EXPECT_EQ(verdict(), "pass: info partly-tested, info partly-tested, info partly-tested");
+  burn_in.doubts = {"in fp16, no kernel"};
+  EXPECT_THAT(verdict(), StartsWith("unknown: info not-measured"));
 }
 
 TEST_F(SelfTested, ACounterThatCantBeReadIsNotJudged) {

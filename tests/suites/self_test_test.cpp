@@ -51,7 +51,7 @@ TEST_P(WholeDevice, AHealthyOneIsRightInAllItsMemoryAndTypes) {
 
 TEST_P(WholeDevice, HoldsEveryKindOfPattern) {
   Heartbeat heartbeat;
-  suites::HeldMemory memory(*device, *queue, heartbeat);
+  suites::HeldMemory memory(*device, *queue, false, heartbeat);
   for (auto const& pass : suites::thorough_passes(1, 5)) {
     memory.take_through(pass, 0, memory.blocks());
     memory.check_on_host();
@@ -62,7 +62,7 @@ TEST_P(WholeDevice, HoldsEveryKindOfPattern) {
 TEST_P(WholeDevice, EachLoadOfABurnInRunsAndChecksItsRounds) {
   Heartbeat heartbeat;
   for (auto const& burner : {suites::make_link_burner(*device), suites::make_arithmetic_burner(*device, heartbeat),
-                             suites::make_memory_burner(*device, Seconds(1), heartbeat)}) {
+                             suites::make_memory_burner(*device, Seconds(1), false, heartbeat)}) {
     for (std::uint64_t round = 0; round < 3; ++round) EXPECT_GT(burner->burn(round), 0);
     burner->finish();
   }
@@ -108,7 +108,7 @@ class WholeDeviceWithFault : public OnDevice {
 
   void sweep(std::vector<suites::Pass> const& passes) {
     Heartbeat heartbeat;
-    suites::HeldMemory(*faulty, *queue, heartbeat).take_all_through(passes);
+    suites::HeldMemory(*faulty, *queue, false, heartbeat).take_all_through(passes);
   }
 
   /// The unit's marks then show that much more time.
@@ -164,6 +164,18 @@ TEST_P(WholeDeviceWithFault, TheSameErrorOnAllUnitsFailsOnlyWhereTheTestHasRunBe
   auto const untried = self_tested(*faulty);
   EXPECT_THAT(failures_in(untried), IsEmpty());
   EXPECT_THAT(untried.self_tests.at(0).units, Contains(Field(&TypeTest::doubt, HasSubstr("may be Ferry's fault"))));
+
+  Heartbeat heartbeat;
+  auto const burner = suites::make_arithmetic_burner(*faulty, heartbeat);
+  burner->burn(1);
+  BurnIn record;
+  burner->describe(record);
+  EXPECT_THAT(record.doubts, Contains(StartsWith("in fp32, the test has never run")));
+
+  faulty->change(a_scalar_result, "unknown;");
+  auto const refused = self_tested(*faulty);
+  EXPECT_THAT(failures_in(refused), IsEmpty());
+  EXPECT_THAT(refused.self_tests.at(0).memory, Optional(Field(&MemoryTest::doubt, HasSubstr("did not compile"))));
 }
 
 TEST_P(WholeDeviceWithFault, ANanIsCaught) {
@@ -215,7 +227,7 @@ TEST_P(WholeDeviceWithFault, ABitThatFadesWhileItRestsFailsABurnIn) {
     if (!first && buffer.view().size >= 32 * MiB) first = buffer.view();
   };
   Heartbeat heartbeat;
-  auto const burner = suites::make_memory_burner(*faulty, Seconds(3600), heartbeat);
+  auto const burner = suites::make_memory_burner(*faulty, Seconds(3600), false, heartbeat);
   BurnIn record;
   auto const burn_until = [&](std::uint64_t cycles) {
     for (; record.pattern_cycles < cycles; burner->describe(record)) burner->burn(1);
@@ -260,16 +272,30 @@ TEST(UnitPaces, AreEachUnitsBestOverTheLaunches) {
 
 TEST(MemoryShares, AreAllThatIsFreeOnlyOnAnIdleGpuWithItsOwnMemory) {
   DeviceInfo const card{.name = "NVIDIA H200", .memory_bytes = 140 * GiB};
-  auto const idle = suites::share_of(card, {139 * GiB});
+  auto const idle = suites::share_of(card, {139 * GiB}, false);
   EXPECT_THAT(idle.bytes, AllOf(Gt(139 * GiB / 1000 * 995), Lt(139 * GiB)));
   EXPECT_THAT(idle.bounded_by, IsEmpty());
+  EXPECT_LT(suites::share_of(card, {500 * GiB}, false).bytes, 140 * GiB) << "a partition";
 
-  EXPECT_EQ(suites::share_of(card, {.free_bytes = 139 * GiB, .has_other_users = true}).bytes, 4 * GiB);
-  EXPECT_EQ(suites::share_of(card, {8 * GiB}).bytes, 2 * GiB) << "a container may hide the other process";
-  EXPECT_THAT(suites::share_of(card, {}).bounded_by, HasSubstr("can't be read"));
+  EXPECT_EQ(suites::share_of(card, {139 * GiB}, true).bytes, 4 * GiB);
+  EXPECT_EQ(suites::share_of(card, {8 * GiB}, true).bytes, 2 * GiB);
+  EXPECT_THAT(suites::share_of(card, {}, false).bounded_by, HasSubstr("can't be read"));
   DeviceInfo const apu{.name = "AMD Radeon 780M (gfx1103)", .memory_bytes = 16 * GiB};
-  EXPECT_EQ(suites::share_of(apu, {16 * GiB, 4 * GiB}).bytes, GiB);
-  EXPECT_EQ(suites::share_of({.kind = DeviceKind::cpu, .memory_bytes = 64 * GiB}, {{}, 64 * GiB}).bytes, 256 * MiB);
+  EXPECT_EQ(suites::share_of(apu, {16 * GiB, 4 * GiB}, false).bytes, GiB);
+  EXPECT_EQ(suites::share_of({.kind = DeviceKind::cpu, .memory_bytes = 64 * GiB}, {{}, 64 * GiB}, false).bytes,
+            256 * MiB);
+}
+
+TEST(MemoryShares, ANeighbourThatAContainerHidesIsKnownByItsMemory) {
+  DeviceInfo const card{.compute_units = 132, .memory_bytes = 140 * GiB};
+  auto const with_in_use = [&](std::uint64_t mebibytes, std::optional<std::uint64_t> others) {
+    return suites::has_neighbour(card, {140 * GiB - mebibytes * MiB, {}, others});
+  };
+  EXPECT_FALSE(with_in_use(650, {}));
+  EXPECT_TRUE(with_in_use(1100, {}));
+  EXPECT_FALSE(with_in_use(1100, 0));
+  EXPECT_TRUE(with_in_use(650, 1));
+  EXPECT_TRUE(with_in_use(9000, 0)) << "the calling program";
 }
 
 TEST(MemoryPasses, ChangeEveryBitInEachCycleAndEveryTwentiethKeepsItsOwn) {

@@ -90,7 +90,7 @@ void rates(Evidence const& evidence, std::optional<LinkSpeed> link, Assessment& 
 void peaks(Evidence const& evidence, Assessment& assessment);
 /// The check that such a result, if it failed, is part of.
 std::optional<HealthCheck> self_test_behind(Result const& result);
-void self_test(SelfTest const& test, Assessment& assessment);
+void self_test(SelfTest const& test, Model const& model, Assessment& assessment);
 /// The units, their clock and their work in a cycle, against the model's.
 void pace(Evidence const& evidence, Assessment& assessment);
 bool has_low_power_limit(DeviceInfo const& device);
@@ -102,12 +102,12 @@ void trust(Evidence const& evidence, Assessment& assessment);
 /// About the longest of them. There is at least one.
 Finding freeze_finding(std::vector<Freeze> const& freezes);
 /// The counters of errors on the links and in the memory.
-void errors(HardwareReadings const& hardware, Assessment& assessment);
+void errors(DeviceInfo const& device, Assessment& assessment);
 /// Whether the link corrected more errors under load than a healthy one does.
 bool has_many_link_errors(HardwareReadings const& hardware);
 /// Whether one of its samples took far longer than the rest.
 bool has_stalled(Result const& result);
-void endurance(BurnIn const& burn_in, Assessment& assessment);
+void endurance(BurnIn const& burn_in, DeviceInfo const& device, Assessment& assessment);
 /// What a far NUMA node, pageable memory and small sizes cost.
 void habits(Evidence const& evidence, Assessment& assessment);
 /// Information that is the same on every healthy machine.

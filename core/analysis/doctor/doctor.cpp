@@ -77,8 +77,9 @@ void check_ending(Report const& report, bool has_failure, check::Machine& machin
 }
 
 /// Those that struck between two cases.
-void check_freezes(std::vector<Freeze> freezes, check::Machine& machine) {
-  std::erase_if(freezes, [](Freeze const& freeze) { return !freeze.device.empty(); });
+void check_freezes(Report const& report, check::Machine& machine) {
+  auto freezes = report.freezes;
+  std::erase_if(freezes, [&](Freeze const& freeze) { return find_device(report, freeze.device) != nullptr; });
   if (!freezes.empty()) machine.findings.push_back(check::freeze_finding(freezes));
 }
 
@@ -238,7 +239,7 @@ void Doctor::add(Report const& report, std::string const& source, std::optional<
     return each.known->assessment.outcome(HealthCheck::data) == CheckOutcome::violated;
   });
   for (auto* machine : machines) check_ending(report, has_failure, *machine);
-  check_freezes(report.freezes, *machines.front());
+  check_freezes(report, *machines.front());
   check_strays(report, *machines.front());
   // A fleet's diagnosis leaves them out, so they needn't take up memory until then.
   if (state.machines.size() > 1) {

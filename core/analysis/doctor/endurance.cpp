@@ -148,6 +148,26 @@ void check_each_load_ran(BurnIn const& burn_in, Assessment& assessment) {
   }
 }
 
+void check_coverage(BurnIn const& burn_in, DeviceInfo const& device, Assessment& assessment) {
+  for (auto const& doubt : burn_in.doubts) {
+    assessment.advise(not_judged(FindingCode::not_measured, fmt::format("The burn-in gave no verdict {}.", doubt),
+                                 "Remove that cause, and run it again."));
+  }
+  auto const note = [&](std::string message, std::string advice) {
+    assessment.advise({FindingCode::partly_tested, Severity::info, std::move(message), std::move(advice)});
+  };
+  if (!burn_in.memory_bounded_by.empty() && device.kind == DeviceKind::gpu) {
+    note(fmt::format("The burn-in took only {} of its memory, since {}.", format_rough_size(burn_in.memory_bytes),
+                     burn_in.memory_bounded_by),
+         "Run it on an idle GPU to test all.");
+  }
+  if (!is_thorough(burn_in) || !burn_in.finished) return;
+  if (burn_in.pattern_cycles == 0) note("The burn-in was too short for every kind of pattern.", "Run it for longer.");
+  if (device.vendor.starts_with("NVIDIA") && !device.hardware.xids) {
+    note("Ferry could not listen for Xid events.", "See dmesg for them.");
+  }
+}
+
 void check_ending(BurnIn const& burn_in, Assessment& assessment) {
   auto const elapsed = format_duration(elapsed_in(burn_in));
   for (auto const& [load, reason] : burn_in.skipped) {
@@ -175,8 +195,9 @@ void check_ending(BurnIn const& burn_in, Assessment& assessment) {
 
 }  // namespace
 
-void endurance(BurnIn const& burn_in, Assessment& assessment) {
+void endurance(BurnIn const& burn_in, DeviceInfo const& device, Assessment& assessment) {
   check_ending(burn_in, assessment);
+  check_coverage(burn_in, device, assessment);
   if (burn_in.periods.empty()) return;
   assessment.hold(HealthCheck::endurance);
   Stalls worst;

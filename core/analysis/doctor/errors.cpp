@@ -83,17 +83,19 @@ void check_remapping(Remapping remapping, Assessment& assessment) {
   }
 }
 
-void check_xid(std::uint64_t code, Assessment& assessment) {
-  if (is_a_programs_xid(code)) {
-    return assessment.advise({FindingCode::xid, Severity::info,
-                              fmt::format("Xid {} came meanwhile, which comes of a program's own fault.", code),
-                              "Nothing, if another program used the GPU. dmesg names it."});
+/// It may be another program's doing, where there is one. Ferry's own would also fail a call.
+void check_xid(std::uint64_t code, DeviceInfo const& device, Assessment& assessment) {
+  bool const is_shared = device.other_processes.value_or(0) != 0 || is_partition(device);
+  Finding finding{.code = FindingCode::xid,
+                  .severity = Severity::fail,
+                  .message = fmt::format("The driver raised Xid {} under load.", code),
+                  .advice = take_out_of_service,
+                  .cost = 1};
+  if (is_shared || is_a_programs_xid(code)) {
+    finding.severity = is_shared && is_a_programs_xid(code) ? Severity::info : Severity::warn;
+    finding.advice = "Another program may have caused it, which dmesg names. Run it again on an idle GPU.";
   }
-  assessment.report(HealthCheck::errors, {.code = FindingCode::xid,
-                                          .severity = Severity::fail,
-                                          .message = fmt::format("The driver raised Xid {} under load.", code),
-                                          .advice = take_out_of_service,
-                                          .cost = 1});
+  assessment.report(HealthCheck::errors, finding);
 }
 
 }  // namespace
@@ -104,13 +106,14 @@ bool has_many_link_errors(HardwareReadings const& hardware) {
   });
 }
 
-void errors(HardwareReadings const& hardware, Assessment& assessment) {
+void errors(DeviceInfo const& device, Assessment& assessment) {
+  auto const& hardware = device.hardware;
   for (auto const& counter : counters) {
     auto const found = hardware.errors.find(counter.kind);
     if (found != hardware.errors.end()) check_counter(counter, found->second, hardware.counted_for, assessment);
   }
   if (hardware.remapping) check_remapping(*hardware.remapping, assessment);
-  for (auto const code : hardware.xids.value_or(std::vector<std::uint64_t>())) check_xid(code, assessment);
+  for (auto const code : hardware.xids.value_or(std::vector<std::uint64_t>())) check_xid(code, device, assessment);
   if (hardware.active_nvlinks.value_or(0) != 0 && !hardware.errors.contains(ErrorKind::nvlink)) {
     assessment.advise({FindingCode::partly_tested, Severity::info,
                        "The errors of its NVLinks can't be read, so they are not judged.",

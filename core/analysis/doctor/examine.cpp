@@ -159,7 +159,7 @@ void examine(Report const& report, std::vector<Sighting> const& sightings, Expec
   for (auto const& [facts, known] : sightings) {
     if (known->counts) assessments[facts->id] = &known->assessment;
     // Each backend's readings have a stretch of time of their own.
-    errors(facts->hardware, known->assessment);
+    errors(*facts, known->assessment);
   }
 
   bool const whole_run = checkup_ended(report);
@@ -170,9 +170,9 @@ void examine(Report const& report, std::vector<Sighting> const& sightings, Expec
     known->cut_short |= !whole_run;
     if (report.context.imported_from.empty()) known->configuration = configuration_of(pooled.facts);
     check_data(pooled.results, whole_run, known->assessment);
-    for (auto const* test : pooled.self_tests) self_test(*test, known->assessment);
+    for (auto const* test : pooled.self_tests) self_test(*test, model_of(pooled.facts), known->assessment);
     for (auto const* burn_in : pooled.burn_ins) {
-      endurance(*burn_in, known->assessment);
+      endurance(*burn_in, pooled.facts, known->assessment);
       keep_outline(*burn_in, *known);
       known->samples.add_burn_in(pooled.facts, *burn_in);
     }

@@ -22,6 +22,7 @@ struct Paced {
   Pace const& pace;
 
   [[nodiscard]] bool is_fp32() const { return type == "fp32"; }
+  [[nodiscard]] bool is_matrix() const { return type.starts_with(matrix_prefix); }
   [[nodiscard]] bool is_at_power_limit() const { return std::ranges::count(pace.throttling, power_limit) != 0; }
   /// 0 if it is not known.
   [[nodiscard]] double clock_mhz() const {
@@ -42,6 +43,7 @@ class PaceCheck {
     check_count_of_units();
     check_each_unit();
     check_operations();
+    check_rates();
     if (!check_throttling()) check_clock();
 
     auto const fp32 = std::ranges::find_if(paces_, &Paced::is_fp32);
@@ -87,19 +89,20 @@ class PaceCheck {
   }
 
   void check_each_unit() {
+    auto const least = is_known_well() ? threshold::known_pace : threshold::untried_unit;
     std::vector<Finding> slow;
     for (auto const& [type, pace] : paces_) {
       if (!pace.counted) continue;
       auto const& counted = *pace.counted;
       auto const share = counted.slowest_per_cycle / counted.per_cycle;
-      if (share < (is_known_well() ? threshold::known_pace : threshold::untried_unit)) {
+      if (share < least) {
         slow.push_back({FindingCode::slow_unit, Severity::fail,
                         fmt::format("In {}, compute unit {} does {} of the others' work in a cycle.", type,
                                     counted.slowest_unit, format_percent(share)),
                         replace_it, "", "", 1 - share});
       }
       auto const clock_share = counted.lowest_clock_mhz / counted.clock_mhz;
-      if (clock_share < threshold::untried_unit) {
+      if (clock_share < least) {
         slow.push_back({FindingCode::slow_unit, Severity::warn,
                         fmt::format("In {}, a compute unit runs at {:.0f} MHz, and the others at {:.0f}.", type,
                                     counted.lowest_clock_mhz, counted.clock_mhz),
@@ -130,7 +133,7 @@ class PaceCheck {
   [[nodiscard]] double least_share_of_operations(Paced const& paced) const {
     if (!paced.pace.counted) return threshold::untried_pace;
     if (!is_known_well()) return paced.is_fp32() ? threshold::untried_fp32 : threshold::untried_pace;
-    return paced.type.starts_with(matrix_prefix) ? threshold::known_pace : threshold::known_scalar_pace;
+    return paced.is_matrix() ? threshold::known_pace : threshold::known_scalar_pace;
   }
 
   void check_operations() {
@@ -148,21 +151,46 @@ class PaceCheck {
     report(std::move(slow));
   }
 
+  /// The units count only the cycles in which they have work.
+  void check_rates() {
+    std::vector<Finding> slow;
+    for (auto const& [type, pace] : paces_) {
+      if (!pace.counted) continue;
+      auto const counted_rate = pace.counted->per_cycle * pace.counted->clock_mhz * static_cast<double>(units()) / 1000;
+      if (pace.gop_per_s >= threshold::busy_units * counted_rate) continue;
+      auto const share = pace.gop_per_s / counted_rate;
+      slow.push_back(
+          {FindingCode::slow_arithmetic, Severity::warn,
+           fmt::format("In {}, its compute units had work for only {} of the time.", type, format_percent(share)),
+           "See whether another process or virtual machine shares the GPU.", "", "", 1 - share});
+    }
+    report(std::move(slow));
+  }
+
   /// Returns whether something other than its power limit has slowed the clock.
   bool check_throttling() {
     std::set<std::string> causes;
     for (auto const& paced : paces_) causes.insert(paced.pace.throttling.begin(), paced.pace.throttling.end());
     causes.erase(std::string(power_limit));
     if (causes.empty()) return false;
+    // A laptop's GPU is built to give up a little.
+    auto const is_slowed = [&](Paced const& paced) {
+      return paced.is_fp32() && paced.clock_mhz() < threshold::untried_clock.warn * rated_clock();
+    };
+    bool const is_mild =
+        causes == std::set{std::string(heat)} && !is_known_well() && std::ranges::none_of(paces_, is_slowed);
     assessment_.report(HealthCheck::conditions,
-                       {FindingCode::throttled, Severity::fail,
+                       {FindingCode::throttled, is_mild ? Severity::warn : Severity::fail,
                         fmt::format("The GPU is slowed by {}.", fmt::join(causes, " and ")), see_cooling});
     return true;
   }
 
   [[nodiscard]] threshold::Shares clock_limits(Paced const& paced) const {
-    if (paced.is_at_power_limit()) return threshold::clock_at_power_limit;
-    if (!paced.is_fp32()) return threshold::heavy_clock;
+    if (is_known_well() && device_.hardware.power_limit_watts >= threshold::ample_watts) {
+      return paced.is_matrix() ? threshold::known_matrix_clock : threshold::known_clock;
+    }
+    // The driver may not say so yet, in the types that get only a moment.
+    if (paced.is_at_power_limit() || !paced.is_fp32()) return threshold::clock_at_power_limit;
     return is_known_well() ? threshold::known_clock : threshold::untried_clock;
   }
 
@@ -171,7 +199,7 @@ class PaceCheck {
     for (auto const& paced : paces_) {
       if (paced.clock_mhz() <= 0 || rated_clock() <= 0) continue;
       // That has a finding of its own.
-      if (paced.is_at_power_limit() && has_low_power_limit(device_)) continue;
+      if ((paced.is_at_power_limit() || paced.is_matrix()) && has_low_power_limit(device_)) continue;
       auto const limits = clock_limits(paced);
       // A sensor may lag behind the load, so the rate must bear it out.
       if (!paced.pace.counted && share_of_operations(paced, rated_clock()).value_or(1) >= limits.warn) continue;

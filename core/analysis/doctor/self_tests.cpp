@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/doctor/checks.hpp"
+#include "analysis/figures/figures.hpp"
 #include "base/quantity.hpp"
 #include "results/self_test.hpp"
 
@@ -13,8 +14,26 @@ namespace {
 
 constexpr char const* run_again = "Remove that cause, and run it again.";
 
+bool covers_enough(MemoryTest const& memory) {
+  auto const due =
+      memory.bounded_by.empty() ? threshold::tested_memory * static_cast<double>(memory.free_bytes.value_or(0)) : 0;
+  return memory.bytes != 0 && static_cast<double>(memory.bytes) >= due;
+}
+
+/// No other figure comes from all of the memory.
+void check_memory_rate(MemoryTest const& memory, Model const& model, Assessment& assessment) {
+  auto const peak = model.memory_gb_per_s.value_or(0);
+  if (!memory.bounded_by.empty() || memory.gb_per_s == 0 || memory.gb_per_s >= threshold::sweep * peak) return;
+  assessment.report(
+      HealthCheck::memory,
+      {FindingCode::slow_memory, Severity::warn,
+       fmt::format("The test of all its memory ran at {} GB/s, which is {} of the peak of {}.",
+                   format_figure(memory.gb_per_s), format_percent(memory.gb_per_s / peak), format_figure(peak)),
+       std::string(figure_rule("memory read").peers.value().advice)});
+}
+
 void check_memory(std::optional<MemoryTest> const& memory, Assessment& assessment) {
-  if (!memory || memory->bytes == 0 || !memory->doubt.empty()) {
+  if (!memory || !memory->doubt.empty() || !covers_enough(*memory)) {
     auto const why = memory && !memory->doubt.empty() ? ": " + memory->doubt : "";
     return assessment.lack(HealthCheck::all_memory,
                            not_judged(FindingCode::not_measured,
@@ -63,7 +82,8 @@ std::optional<HealthCheck> self_test_behind(Result const& result) {
   return is_kind(result, CaseKind::unit_test) ? std::optional(HealthCheck::every_unit) : std::nullopt;
 }
 
-void self_test(SelfTest const& test, Assessment& assessment) {
+void self_test(SelfTest const& test, Model const& model, Assessment& assessment) {
+  if (test.memory) check_memory_rate(*test.memory, model, assessment);
   check_memory(test.memory, assessment);
   check_units(test.units, assessment);
 }

@@ -34,11 +34,17 @@ inline constexpr double known_scalar_pace = 0.92;  ///< of the architecture's, s
 inline constexpr double untried_unit = 0.90;       ///< of the other units', on a chip that Ferry has not met
 inline constexpr double untried_fp32 = 0.85;       ///< of the architecture's there, where cycles can be counted
 inline constexpr double untried_pace = 0.40;       ///< and in other types, or with no such count
-inline constexpr Shares known_clock{0.96, 0.60};   ///< of the boost clock, in fp32
-inline constexpr Shares untried_clock{0.80, 0};
-inline constexpr Shares heavy_clock{0.55, 0};  ///< in the other types
+inline constexpr double busy_units = 0.50;         ///< of the time between a launch and its end, by the host's clock
+inline constexpr Shares known_clock{0.96,
+                                    0.45};  ///< of the boost clock, in scalar types. Someone may have set it lower
+inline constexpr Shares known_matrix_clock{0.60, 0};
+inline constexpr Shares untried_clock{0.80, 0};  ///< in fp32
 inline constexpr Shares clock_at_power_limit{0.40, 0};
+inline constexpr double ample_watts = 650;   ///< with such a limit, no scalar type reaches it on a known chip
 inline constexpr double power_limit = 0.90;  ///< of the default
+
+inline constexpr double tested_memory = 0.99;  ///< of what is free
+inline constexpr double sweep = 0.45;          ///< of the memory's peak
 
 inline constexpr double fabric_gb_per_s = 64;     ///< one way; a peer link that is faster is no PCIe link
 inline constexpr Shares steady_peer{0.85, 0.75};  ///< of like links: one way over such a fabric

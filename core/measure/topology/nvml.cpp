@@ -94,8 +94,9 @@ std::optional<std::uint64_t> Nvml::processes() const {
   return count_processes("nvmlDeviceGetComputeRunningProcesses_v3");
 }
 
-std::optional<std::uint64_t> Nvml::drawing_processes() const {
-  return count_processes("nvmlDeviceGetGraphicsRunningProcesses_v3");
+std::uint64_t Nvml::sharing_processes() const {
+  return count_processes("nvmlDeviceGetGraphicsRunningProcesses_v3").value_or(0) +
+         count_processes("nvmlDeviceGetMPSComputeRunningProcesses_v3").value_or(0);
 }
 
 std::optional<std::uint64_t> Nvml::free_bytes() const {

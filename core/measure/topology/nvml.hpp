@@ -18,8 +18,8 @@ class Nvml {
   [[nodiscard]] std::vector<std::string> throttling() const;
   /// That compute on it, this one included.
   [[nodiscard]] std::optional<std::uint64_t> processes() const;
-  /// Such as a desktop's.
-  [[nodiscard]] std::optional<std::uint64_t> drawing_processes() const;
+  /// That draw on it, as a desktop's do, or share it through MPS.
+  [[nodiscard]] std::uint64_t sharing_processes() const;
   [[nodiscard]] std::optional<std::uint64_t> free_bytes() const;
   /// Each counter's `before` and `after` are what it reads now.
   void add_hardware(HardwareReadings& readings) const;

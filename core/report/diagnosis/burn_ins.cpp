@@ -58,9 +58,7 @@ std::string describe_course(Course course, BurnIn const& burn_in) {
 }
 
 std::string describe_patterns(BurnIn const& burn_in) {
-  // Ferry 0.1 had one pattern, and named no types.
-  if (!burn_in.finished || burn_in.types.empty()) return "";
-  if (burn_in.pattern_cycles == 0) return " That was too short for every kind of pattern.";
+  if (burn_in.pattern_cycles == 0) return "";
   auto const kept =
       burn_in.retention > Seconds{} ? ", and a part kept its bits for " + format_duration(burn_in.retention) : "";
   return fmt::format(" The memory had {} of all patterns{}.", counted(burn_in.pattern_cycles, "cycle"), kept);

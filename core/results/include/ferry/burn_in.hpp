@@ -48,6 +48,8 @@ struct BurnIn {
   std::vector<std::string> types{};       ///< that take turns in the load `arithmetic`, as a TypeTest names them
   std::uint64_t pattern_cycles = 0;       ///< how often the memory went through every kind of pattern
   Seconds retention{};                    ///< for which a part of it kept each bit at each value, untouched
+  std::string memory_bounded_by{};        ///< why it took only a share of the memory, if it did
+  std::vector<std::string> doubts{};      ///< about the parts of a load that gave no verdict
 
   bool operator==(BurnIn const&) const = default;
 };
