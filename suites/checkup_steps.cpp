@@ -119,7 +119,7 @@ void measure_and_test(Recorder& recorder, CheckupRequest const& request) {
   recorder.measure_again({doubtful.begin(), doubtful.end()});
 
   find_causes(recorder, request, {starved, cpus.others_cpus().value_or(0) >= threshold::busy_cpus});
-  // It leaves a GPU at its power limit, which the rest would take for a fault.
+  // It is last, since it leaves a GPU at its power limit.
   for (auto const& device : own_share(request)) self_test(recorder, *device);
 }
 

@@ -30,7 +30,7 @@ target_precompile_headers(ferry_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <fi
 add_dependencies(ferry_tests ferry_programs)
 set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 # Beside a test that fills the GPU's memory, no other could open the device.
-set(filling "Cuda*FullDevice*:*WholeDevice*/cuda*")
+set(filling "Cuda*FullDevice*:*WholeDevice*")
 gtest_discover_tests(ferry_tests ${discovery} TEST_FILTER -${filling} PROPERTIES TIMEOUT 1800)
 gtest_discover_tests(ferry_tests ${discovery} TEST_FILTER ${filling} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
 

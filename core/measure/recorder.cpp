@@ -7,6 +7,7 @@
 #include "base/thrown.hpp"
 #include "measure/context.hpp"
 #include "measure/freeze_watch.hpp"
+#include "measure/topology/observe.hpp"
 #include "results/query.hpp"
 #include "results/trouble.hpp"
 
@@ -56,7 +57,7 @@ void Recorder::note_driver_error(std::string const& activity, std::string const&
   });
 }
 
-void Recorder::observe_devices(After after) {
+void Recorder::observe_devices() {
   std::set<std::string> seen;
   for (auto const& batch : plan_) {
     for (auto const& device : batch.front().devices) {
@@ -68,7 +69,7 @@ void Recorder::observe_devices(After after) {
       });
       auto const place = std::ranges::find(state_.report.devices, id, &DeviceInfo::id);
       auto facts = *place;
-      auto const error = observe(*device, after, facts);
+      auto const error = observe(*device, facts);
       state_.heartbeat.beat();
       edit([&](Report&) { *place = facts; });
       if (error) note_driver_error(state_.activity, *error);
@@ -117,7 +118,7 @@ void Recorder::measure(std::vector<Batch> plan) {
   edit([&](Report&) {
     for (auto const& batch : plan_) state_.planned += batch.size();
   });
-  observe_devices(state_.report.results.empty() ? After::rest : After::own_load);
+  observe_devices();
   for (auto const& batch : plan_) {
     first_places_.push_back(state_.report.results.size());
     // Results arrive as they finish, and are kept in the plan's order.
@@ -129,7 +130,7 @@ void Recorder::measure(std::vector<Batch> plan) {
     });
   }
   yardstick_.release();
-  observe_devices(After::own_load);
+  observe_devices();
 }
 
 std::vector<std::size_t> Recorder::batches_of(std::vector<std::size_t> const& places) const {
@@ -191,7 +192,7 @@ void Recorder::measure_again(std::vector<std::size_t> const& places) {
     });
   }
   yardstick_.release();
-  if (!places.empty()) observe_devices(After::own_load);
+  if (!places.empty()) observe_devices();
 }
 
 Report record_report(Context context, Sampling const& sampling, Recorder::Listener listener,

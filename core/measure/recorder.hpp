@@ -9,7 +9,6 @@
 
 #include "measure/runner/runner.hpp"
 #include "measure/topology/hardware_watch.hpp"
-#include "measure/topology/observe.hpp"
 #include "measure/yardstick/log.hpp"
 
 namespace ferry {
@@ -79,7 +78,7 @@ class Recorder {
   /// Their numbers in the plan, each once.
   [[nodiscard]] std::vector<std::size_t> batches_of(std::vector<std::size_t> const& places) const;
   void set_current(std::optional<Result> result);
-  void observe_devices(After after);
+  void observe_devices();
 
   RunState& state_;
   std::vector<Batch> plan_;

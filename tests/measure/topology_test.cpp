@@ -94,14 +94,14 @@ TEST(Topology, CeilingsAndLinksAsUsersWriteThem) {
     EXPECT_THAT([&] { parse_link(text); }, Refuses("gen4x16"));
 }
 
-TEST(Topology, ThePowerLimitCountsOnlyBeforeFerrysOwnLoad) {
-  auto const noted = [](std::vector<std::string> causes, After after) {
-    DeviceInfo facts;
-    note_throttling(std::move(causes), after, facts);
+TEST(Topology, ThePowerLimitOfAnEarlierLoadIsNoThrottling) {
+  auto const noted = [](std::vector<std::string> causes, double clock_mhz) {
+    DeviceInfo facts{.clock_mhz = 1980};
+    note_throttling(std::move(causes), {{Sensor::clock, clock_mhz}}, facts);
     return facts.throttling;
   };
-  EXPECT_THAT(noted({"the power limit"}, After::rest), ElementsAre("the power limit"));
-  EXPECT_THAT(noted({"the power limit", "heat"}, After::own_load), ElementsAre("heat"));
+  EXPECT_THAT(noted({"the power limit"}, 600), ElementsAre("the power limit"));
+  EXPECT_THAT(noted({"the power limit", "heat"}, 1550), ElementsAre("heat"));
 }
 
 TEST(Topology, ABindingEndsWithItsScope) {

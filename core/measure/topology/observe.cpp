@@ -29,7 +29,7 @@ void read_link(Nvml const& nvml, bool under_load, DeviceInfo& facts) {
   if (!facts.link || merit(*link) > merit(*facts.link)) facts.link = link;
 }
 
-void read_under_load(Device& device, Nvml const& nvml, After after, DeviceInfo& facts) {
+void read_under_load(Device& device, Nvml const& nvml, DeviceInfo& facts) {
   auto const host = device.allocate(MemoryKind::pinned, 8 * MiB);
   auto const remote = device.allocate(MemoryKind::device, 8 * MiB);
   auto const queue = device.make_queue();
@@ -43,7 +43,7 @@ void read_under_load(Device& device, Nvml const& nvml, After after, DeviceInfo& 
     end->wait();
   } while (facts.link && ceiling_of(facts.link->speed) < ceiling_of(facts.link->max) && steady_now() - start < 250ms);
 
-  note_throttling(nvml.throttling(), after, facts);
+  note_throttling(nvml.throttling(), nvml.sensors(), facts);
   // A list without this process is one that a container hides.
   if (auto const count = nvml.processes(); count.value_or(0) != 0) {
     facts.other_processes = std::max(facts.other_processes.value_or(0), *count - 1);
@@ -52,17 +52,20 @@ void read_under_load(Device& device, Nvml const& nvml, After after, DeviceInfo& 
 
 }  // namespace
 
-void note_throttling(std::vector<std::string> causes, After after, DeviceInfo& facts) {
-  // The flag outlasts a load that is meant to reach the limit, such as that of the matrix units.
-  if (after == After::own_load) std::erase(causes, power_limit);
+void note_throttling(std::vector<std::string> causes, std::map<Sensor, double> const& sensors, DeviceInfo& facts) {
+  constexpr double held_down = 0.6;
+  auto const clock = sensors.find(Sensor::clock);
+  bool const is_slow = clock != sensors.end() && clock->second < held_down * facts.clock_mhz.value_or(0);
+  // The flag outlasts a load that is meant to reach the limit: Ferry's own, or the job's before it.
+  if (!is_slow) std::erase(causes, power_limit);
   if (!causes.empty()) facts.throttling = std::move(causes);
 }
 
-std::optional<std::string> observe(Device& device, After after, DeviceInfo& facts) {
+std::optional<std::string> observe(Device& device, DeviceInfo& facts) {
   if (facts.kind != DeviceKind::gpu || facts.pci.empty()) return std::nullopt;
   Nvml const nvml(facts);
   try {
-    read_under_load(device, nvml, after, facts);
+    read_under_load(device, nvml, facts);
   } catch (Unsupported const&) {
     read_link(nvml, false, facts);
   } catch (Error const& error) {
@@ -74,7 +77,7 @@ std::optional<std::string> observe(Device& device, After after, DeviceInfo& fact
 
 DeviceInfo observe(Device& device) {
   auto facts = device.info();
-  observe(device, After::rest, facts);
+  observe(device, facts);
   return facts;
 }
 
