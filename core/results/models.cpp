@@ -66,7 +66,7 @@ Model model_of(DeviceInfo const& device) {
   auto model = device.kind == DeviceKind::gpu ? named : Model{Attachment::shared_memory};
   auto const units = device.compute_units.value_or(chip.units);
   // AMD's partitions have their card's name.
-  bool const is_whole = 2 * units > chip.units || !model.is_untried;
+  bool const is_whole = 2 * units > chip.units || chip.units == 0 || !model.is_untried;
   if (!is_whole) model.memory_gb_per_s.reset();
   if (is_whole) {
     model.per_cycle = chip.architecture;

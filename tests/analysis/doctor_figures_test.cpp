@@ -239,8 +239,10 @@ TEST(Figures, ACaseThatNoCheckJudgesIsNamed) {
 }
 
 TEST(Figures, TheVerdictSaysWhatItCovers) {
-  EXPECT_THAT(flowed(render(diagnose(gpu(25, 25)), {Format::table})),
-              HasSubstr("pass: 1 of 1 device passed. Judged: copies. Not judged: memory speed, arithmetic, a burn-in"));
+  EXPECT_THAT(
+      flowed(render(diagnose(gpu(25, 25)), {Format::table})),
+      HasSubstr("pass: 1 of 1 device passed. Judged: copies. Not judged: memory speed, arithmetic, memory data, "
+                "every unit, a burn-in"));
   auto reports = fleet_with(figure_rule("fp32"), 1);
   reports.push_back(node({50, 50}, "e"));
   EXPECT_THAT(flowed(render(diagnosis_of(reports), {Format::table})), HasSubstr("arithmetic on 2 of them"));

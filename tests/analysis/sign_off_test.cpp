@@ -129,6 +129,7 @@ TEST(SignOff, ANodeThatIsSetUpUnlikeItsPeersIsNamed) {
       for (auto& device : report.devices) {
         device.memory_bytes = std::uint64_t{80} << 30U;
         device.hardware = {.vbios = "96.00", .active_nvlinks = 18};
+        device.hardware.errors[ErrorKind::nvlink] = {};
       }
     }
     change(reports[1].devices[1]);
