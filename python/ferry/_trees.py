@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ._errors import UsageError
-from ._frameworks import RegionOf, reader_for
+from ._frameworks import RegionOf, numpy, reader_for
 from ._places import is_instance
 
 Convert = Callable[[Any, RegionOf], object]
@@ -15,24 +15,26 @@ Convert = Callable[[Any, RegionOf], object]
 
 def map_arrays(tree: Any, convert: Convert) -> Any:
     """The same containers with each array converted. Whatever else they hold, such as names, stays as it is."""
-    walk = _Walk(convert)
-    result = walk.visit(tree)
-    if walk.others and not walk.arrays:
-        kind = type(walk.others[0]).__name__
-        raise UsageError(f"an array, or a list or dict of arrays, is needed, and Ferry found only the type {kind}")
-    return result
+    if _is_container(tree):
+        return _Walk(convert).visit(tree)
+    region_of = reader_for(tree)
+    if region_of is None:
+        kind = type(tree).__name__
+        raise UsageError(f"an array, or a list or dict of arrays, is needed, and Ferry was given the type {kind}")
+    return convert(tree, region_of)
+
+
+def _is_container(node: object) -> bool:
+    return isinstance(node, (list, tuple, Mapping)) or _is_dataclass(node)
 
 
 class _Walk:
-    __slots__ = ("_convert", "_copies", "arrays", "others")
+    __slots__ = ("_convert", "_copies")
 
     def __init__(self, convert: Convert) -> None:
         self._convert = convert
-        self._copies: dict[
-            int, tuple[object, object]
-        ] = {}  # each dataclass and its copy, since they may refer to each other
-        self.arrays = 0
-        self.others: list[object] = []
+        # Each dataclass and its copy, since they may refer to each other.
+        self._copies: dict[int, tuple[object, object]] = {}
 
     def visit(self, node: Any) -> object:
         if isinstance(node, tuple) and is_instance(node, "torch.nn.utils.rnn", "PackedSequence"):
@@ -43,13 +45,12 @@ class _Walk:
             return _sequence_like(node, [self.visit(item) for item in node])
         region_of = None if isinstance(node, dict) else reader_for(node)
         if region_of is not None:
-            self.arrays += 1
-            return self._convert(node, region_of)
+            is_label = region_of is numpy.region_of and numpy.holds_text_or_objects(node)
+            return node if is_label else self._convert(node, region_of)
         if isinstance(node, Mapping):
             return _mapping_like(node, {key: self.visit(item) for key, item in node.items()})
         if _is_dataclass(node):
             return self._visit_dataclass(node)
-        self.others.append(node)
         return node
 
     def _visit_dataclass(self, node: Any) -> object:

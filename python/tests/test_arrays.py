@@ -153,9 +153,8 @@ def test_a_listed_device_names_one_and_the_default_is_the_best():
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
-        ([1, 2, 3], "found only the type int"),
-        ("text", "found only the type str"),
-        (None, "found only the type NoneType"),
+        ("text", "given the type str"),
+        (None, "given the type NoneType"),
         (np.array([object()]), "pointers to objects"),
         (np.ma.masked_equal([1, 2], 1), "lose its mask"),
     ],
@@ -163,6 +162,20 @@ def test_a_listed_device_names_one_and_the_default_is_the_best():
 def test_what_is_no_plain_array_is_refused(cpu, value, cause):
     with pytest.raises(ferry.UsageError, match=cause):
         ferry.to_device(value, cpu)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [np.array(["a.png"]), np.array([b"a.png"]), np.array([None, 1]), np.zeros(1, "i4,O"), np.bytes_(b"a"), 3, None],
+    ids=repr,
+)
+def test_what_holds_no_numbers_passes_through_a_container(cpu, label):
+    batch = ferry.to_device({"x": np.ones(2), "label": label}, cpu)
+    assert isinstance(batch["x"], ferry.Array)
+    assert batch["label"] is label
+    assert ferry.to_host(batch)["label"] is label
+    assert ferry.to_device([label], cpu)[0] is label
+    assert ferry.to_host({"only": (label,)})["only"][0] is label
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import itertools
 import types
 
 import numpy as np
@@ -14,6 +15,38 @@ def test_batches_arrive_in_order(device):
     for remote, batch in zip(arrived, batches, strict=True):
         assert_same(ferry.to_host(remote["x"]), batch["x"])
     assert list(ferry.prefetch([], device)) == []
+
+
+def numbers_in(batches):
+    return [int(ferry.to_host(batch)[0]) for batch in batches]
+
+
+def test_it_has_the_loaders_length_and_each_loop_starts_anew(cpu):
+    loader = [np.full(1, step) for step in range(3)]
+    batches = ferry.prefetch(loader, cpu)
+    assert len(batches) == 3
+    assert numbers_in(itertools.islice(batches, 2)) == [0, 1]
+    assert numbers_in(batches) == [0, 1, 2]
+    loader.append(np.full(1, 3))
+    assert len(batches) == 4
+    assert [numbers_in(pair) for pair in zip(batches, batches, strict=True)] == [[step, step] for step in range(4)]
+
+
+def test_a_loop_goes_on_where_next_stopped(cpu):
+    batches = ferry.prefetch([np.full(1, step) for step in range(3)], cpu)
+    assert numbers_in([next(batches)]) == [0]
+    assert numbers_in(batches) == [1, 2]
+    assert numbers_in(batches) == [0, 1, 2]
+
+
+def test_a_generator_has_no_length_and_is_drawn_once(cpu):
+    batches = ferry.prefetch((np.full(1, step) for step in range(3)), cpu)
+    with pytest.raises(TypeError, match="has no len"):
+        len(batches)
+    assert batches
+    assert numbers_in(itertools.islice(batches, 1)) == [0]
+    assert numbers_in(list(batches)) == [1, 2]
+    assert list(batches) == []
 
 
 def test_a_loader_may_fill_one_buffer_again_and_again(queue):

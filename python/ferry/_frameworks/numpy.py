@@ -20,6 +20,10 @@ def region_of(value: Any, place: Place) -> Region:
     return Region(layout, array, address_of(array), writable=writable)
 
 
+def holds_text_or_objects(array: Any) -> bool:
+    return bool(array.dtype.kind in "SUT" or array.dtype.hasobject)
+
+
 def has_buffer(value: Any) -> bool:
     if isinstance(value, str):
         return False
