@@ -172,7 +172,7 @@ def upload_all(arrays: Any, place: Place, beside_work: bool = False) -> Any:
         return result
 
     with place.made_current():
-        result = map_arrays(arrays, upload)
+        result = map_arrays(arrays, upload, copies_labels=beside_work)
     batch.run()
     tensors.keep_pace()
     for device in devices_to_settle:

@@ -1,8 +1,10 @@
 """prefetch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from inspect import GEN_CLOSED, getgeneratorstate
 from typing import Any
 
+from ._errors import UsageError
 from ._moving import upload_all
 from ._places import Place
 
@@ -13,7 +15,8 @@ class Prefetched:
     def __init__(self, loader: Any, place: Place) -> None:
         self._loader = loader
         self._place = place
-        self._begun_by_next: Iterator[Any] | None = None
+        self._pass = _uploads(loader, place)
+        self._is_stepped = False  # next() has drawn from this pass, so a loop goes on with it
 
     def __len__(self) -> int:
         return len(self._loader)
@@ -23,16 +26,19 @@ class Prefetched:
         return True
 
     def __iter__(self) -> Iterator[Any]:
-        begun, self._begun_by_next = self._begun_by_next, None
-        return begun or _uploads(self._loader, self._place)
+        if not self._is_stepped or getgeneratorstate(self._pass) == GEN_CLOSED:
+            self._pass = _uploads(self._loader, self._place)
+            self._is_stepped = False
+        return self._pass
 
     def __next__(self) -> Any:
-        self._begun_by_next = iter(self)
-        return next(self._begun_by_next)
+        self._is_stepped = True
+        return next(self._pass)
 
 
-def _uploads(loader: Iterable[Any], place: Place) -> Iterator[Any]:
-    return (upload_all(batch, place, beside_work=True) for batch in loader)
+def _uploads(loader: Iterable[Any], place: Place) -> Generator[Any, None, None]:
+    for batch in loader:
+        yield upload_all(batch, place, beside_work=True)
 
 
 def prefetch(batches: Iterable[Any], device: Any = None, *, stream: Any = None, queue: Any = None) -> Prefetched:
@@ -40,6 +46,8 @@ def prefetch(batches: Iterable[Any], device: Any = None, *, stream: Any = None, 
 
     A batch is drawn in the calling thread when the loop asks for it, and has arrived before the loop's body runs. So it
     is what the loader yielded, whatever the loader or the body then do with that memory. A DataLoader needs no
-    `pin_memory`. The result has the loader's length, and each loop over it is a new loop over the loader.
+    `pin_memory`. The result has the loader's length, and each loop over it starts anew, unless `next` has begun a pass.
     """
+    if not hasattr(batches, "__iter__") and not hasattr(batches, "__getitem__"):
+        raise UsageError(f"a loader of batches is needed, and Ferry was given the type {type(batches).__name__}")
     return Prefetched(batches, Place(device, stream, queue))

@@ -13,10 +13,10 @@ from ._places import is_instance
 Convert = Callable[[Any, RegionOf], object]
 
 
-def map_arrays(tree: Any, convert: Convert) -> Any:
+def map_arrays(tree: Any, convert: Convert, copies_labels: bool = False) -> Any:
     """The same containers with each array converted. Whatever else they hold, such as names, stays as it is."""
     if _is_container(tree):
-        return _Walk(convert).visit(tree)
+        return _Walk(convert, copies_labels).visit(tree)
     region_of = reader_for(tree)
     if region_of is None:
         kind = type(tree).__name__
@@ -29,10 +29,11 @@ def _is_container(node: object) -> bool:
 
 
 class _Walk:
-    __slots__ = ("_convert", "_copies")
+    __slots__ = ("_convert", "_copies", "_copies_labels")
 
-    def __init__(self, convert: Convert) -> None:
+    def __init__(self, convert: Convert, copies_labels: bool) -> None:
         self._convert = convert
+        self._copies_labels = copies_labels
         # Each dataclass and its copy, since they may refer to each other.
         self._copies: dict[int, tuple[object, object]] = {}
 
@@ -44,9 +45,10 @@ class _Walk:
         if isinstance(node, (list, tuple)):
             return _sequence_like(node, [self.visit(item) for item in node])
         region_of = None if isinstance(node, dict) else reader_for(node)
+        if _is_labels(node, region_of):
+            return node.copy() if self._copies_labels else node
         if region_of is not None:
-            is_label = region_of is numpy.region_of and numpy.holds_text_or_objects(node)
-            return node if is_label else self._convert(node, region_of)
+            return self._convert(node, region_of)
         if isinstance(node, Mapping):
             return _mapping_like(node, {key: self.visit(item) for key, item in node.items()})
         if _is_dataclass(node):
@@ -61,6 +63,10 @@ class _Walk:
             for name, value in _attributes_of(node).items():
                 object.__setattr__(result, name, self.visit(value))
         return self._copies[id(node)][1]
+
+
+def _is_labels(node: object, region_of: RegionOf | None) -> bool:
+    return region_of is numpy.region_of and numpy.holds_text_or_objects(node)
 
 
 def _is_dataclass(node: object) -> bool:
@@ -107,5 +113,10 @@ def pair_arrays(source: Any, target: Any, path: str = "") -> Iterator[tuple[Any,
             yield from pair_arrays(item, target[key], f"{path}[{key!r}]")
     elif _is_dataclass(source) and _is_dataclass(target) and reader_for(source) is None:
         yield from pair_arrays(_attributes_of(source), _attributes_of(target), path)
-    else:
+    elif not (path and source is target and _passes_through(source)):
         yield source, target, path
+
+
+def _passes_through(node: object) -> bool:
+    region_of = reader_for(node)
+    return region_of is None or _is_labels(node, region_of)

@@ -174,6 +174,8 @@ def test_what_holds_no_numbers_passes_through_a_container(cpu, label):
     assert isinstance(batch["x"], ferry.Array)
     assert batch["label"] is label
     assert ferry.to_host(batch)["label"] is label
+    ferry.copy({"x": np.full(2, 7.0), "label": label}, batch)
+    assert ferry.to_host(batch["x"]).tolist() == [7, 7]
     assert ferry.to_device([label], cpu)[0] is label
     assert ferry.to_host({"only": (label,)})["only"][0] is label
 

@@ -39,6 +39,29 @@ def test_a_loop_goes_on_where_next_stopped(cpu):
     assert numbers_in(batches) == [0, 1, 2]
 
 
+def test_next_and_a_loop_draw_from_one_pass(cpu):
+    batches = ferry.prefetch([np.full(1, step) for step in range(4)], cpu)
+    for _ in range(2):
+        assert [numbers_in([first, next(batches)]) for first in batches] == [[0, 1], [2, 3]]
+    batches = ferry.prefetch([np.full(1, step) for step in range(4)], cpu)
+    assert numbers_in([next(batches), *itertools.islice(batches, 1), next(batches)]) == [0, 1, 2]
+
+
+def test_a_batch_keeps_its_labels_when_the_loader_reuses_their_array(cpu):
+    def loader():
+        names = np.zeros(1, "U4")
+        for step in range(3):
+            names[0] = f"f{step}"
+            yield np.full(1, step), names
+
+    assert [names[0] for _, names in list(ferry.prefetch(loader(), cpu))] == ["f0", "f1", "f2"]
+
+
+def test_what_is_no_loader_is_refused_at_once(cpu):
+    with pytest.raises(ferry.UsageError, match="given the type function"):
+        ferry.prefetch(lambda: [], cpu)
+
+
 def test_a_generator_has_no_length_and_is_drawn_once(cpu):
     batches = ferry.prefetch((np.full(1, step) for step in range(3)), cpu)
     with pytest.raises(TypeError, match="has no len"):
