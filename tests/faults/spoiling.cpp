@@ -10,7 +10,7 @@
 namespace ferry::test {
 namespace {
 
-#define LOADERS_OWN(name) reinterpret_cast<decltype(name)*>(dlsym(RTLD_NEXT, #name))
+#define LOADERS_OWN(name) (reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name)))
 
 /// Each view is two: a buffer and an offset.
 std::map<std::pair<cl_kernel, cl_uint>, void*>& arguments() {

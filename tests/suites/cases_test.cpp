@@ -148,7 +148,7 @@ TEST_P(Cases, TheHostCopiesEveryByteWithAnyThreads) {
 }
 
 TEST_P(Cases, ASweepFindsOneWrongByteAnywhere) {
-  constexpr std::uint64_t size = 7 * 16384;
+  constexpr std::uint64_t size = std::uint64_t{7} * 16384;
   auto const queue = device->make_queue();
   auto const buffer = device->allocate(MemoryKind::device, size);
   suites::Sweeper sweeper(*device, *queue, size);

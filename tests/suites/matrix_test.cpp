@@ -38,7 +38,7 @@ class MatrixCase : public OnDevice {
   /// It poses as a GPU of that architecture.
   [[nodiscard]] std::shared_ptr<ChangedDevice> posing(std::string const& architecture,
                                                       std::string const& definitions = plain_form) const {
-    auto const changed = std::make_shared<ChangedDevice>(device);
+    auto changed = std::make_shared<ChangedDevice>(device);
     changed->facts.kind = DeviceKind::integrated;
     changed->facts.architecture = architecture;
     changed->definitions = definitions;

@@ -11,7 +11,7 @@ namespace ferry {
 namespace {
 
 std::string describe_memory(MemoryTest const& memory) {
-  auto const size = format_rough_size(memory.bytes) + " of memory";
+  auto size = format_rough_size(memory.bytes) + " of memory";
   if (memory.free_bytes.value_or(0) == 0) return size;
   auto const share = static_cast<double>(memory.bytes) / static_cast<double>(*memory.free_bytes);
   return fmt::format("{} ({:.1f}% of what was free)", size, 100 * share);
