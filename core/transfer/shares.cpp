@@ -17,6 +17,25 @@ std::uint64_t share_bytes_for(Pipeline const& pipeline) {
 
 }  // namespace
 
+/// A thread holds one from before it sees that the work goes on until it has left its slot. After a stop, the last to
+/// leave frees the link.
+class Shares::RingUse {
+ public:
+  explicit RingUse(Shares& shares) : shares_(shares) { ++shares_.ring_users_; }
+  RingUse(RingUse const&) = delete;
+  RingUse& operator=(RingUse const&) = delete;
+  ~RingUse() {
+    --shares_.ring_users_;
+    // In this order, since another thread may still come in before a stop.
+    if (shares_.stopped_ && shares_.ring_users_ == 0) {
+      shares_.counts_.copied = static_cast<std::uint32_t>(shares_.count_);
+    }
+  }
+
+ private:
+  Shares& shares_;
+};
+
 Shares::Shares(Pipeline const& pipeline, ShareCounts& counts, HostCopy const& copy)
     : pipeline_(pipeline),
       counts_(counts),
@@ -52,6 +71,11 @@ bool Shares::link_reads_soon(std::uint64_t share) const {
 }
 
 bool Shares::copy_next() {
+  RingUse const use(*this);
+  return !stopped_ && claim_and_copy();
+}
+
+bool Shares::claim_and_copy() {
   auto share = claimed_.load();
   do {
     if (share >= allowed()) return false;
@@ -73,8 +97,8 @@ void Shares::count_as_copied(std::uint64_t share) {
 }
 
 void Shares::stop() {
+  RingUse const use(*this);
   stopped_ = true;
-  counts_.copied = static_cast<std::uint32_t>(count_);
 }
 
 /// The first helper stays, since a relay depends on it.
@@ -89,10 +113,11 @@ bool Shares::fault_pages_in() {
 }
 
 void Shares::help(unsigned thread) {
+  RingUse const use(*this);
   for (Spin spin; claimed_ < count_ && !stopped_;) {
     if (is_crowded_out(thread)) {
       Spin::nap();
-    } else if (fault_pages_in() || copy_next()) {
+    } else if (fault_pages_in() || claim_and_copy()) {
       spin = {};
     } else {
       spin.pause_or_nap();

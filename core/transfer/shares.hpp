@@ -31,17 +31,21 @@ class Shares {
   void copy_on_threads(unsigned threads, std::function<void()> const& lead);
   /// Copies the next share, and returns false if none is allowed yet.
   bool copy_next();
-  /// Ends the threads' work, as an exception does. All shares then count as copied, so that the link waits for none.
+  /// Ends the threads' work, as an exception does. Once no thread uses the ring, all shares count as copied, so that
+  /// the link waits for none.
   void stop();
   /// Then `lead` must return.
   [[nodiscard]] bool stopped() const { return stopped_; }
 
  private:
+  class RingUse;
+
   [[nodiscard]] std::uint64_t bytes_in(std::uint64_t first, std::uint64_t number) const;
   [[nodiscard]] std::uint64_t allowed() const;
   [[nodiscard]] bool link_reads_soon(std::uint64_t share) const;
   [[nodiscard]] bool is_crowded_out(unsigned thread) const;
   bool fault_pages_in();
+  bool claim_and_copy();
   void count_as_copied(std::uint64_t share);
   void help(unsigned thread);
 
@@ -57,6 +61,7 @@ class Shares {
   // Apart, so that writing it doesn't take the others' cache line from the threads that read it.
   alignas(64) std::atomic<std::uint64_t> claimed_ = 0;
   std::atomic<bool> stopped_ = false;
+  alignas(64) std::atomic<unsigned> ring_users_ = 0;
 };
 
 }  // namespace ferry
