@@ -9,7 +9,7 @@ namespace ferry {
 
 /// The inside of a Transfer, which takes any tuning.
 ///
-/// Each shape of data has a file that chooses the route: lists.cpp, pieces.cpp and rows.cpp.
+/// Each shape of data has a file that chooses the route: lists.cpp, pieces.cpp, rows.cpp and strides.cpp.
 class Transfer::Engine {
  public:
   Engine(std::shared_ptr<Device> const& device, Tuning const& tuning, ReadClock now = steady_now)
@@ -20,6 +20,7 @@ class Transfer::Engine {
   Route copy(Queue& queue, SourceFile const& file, std::span<FilePart const> parts, Sharing sharing = Sharing::shared);
   Route copy(Queue& queue, View source, View target, std::span<Piece const> pieces, Sharing sharing = Sharing::shared);
   Route copy(Queue& queue, View source, View target, Rect const& rect, Sharing sharing = Sharing::shared);
+  Route copy(Queue& queue, View source, View target, Strides const& strides, Sharing sharing = Sharing::shared);
 
   /// For pageable memory. Returns false, having done nothing, where `copy` would make the driver's call.
   bool try_staging(Queue& queue, View source, View target);

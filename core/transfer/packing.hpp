@@ -4,6 +4,7 @@
 #include <span>
 
 #include "transfer/copy_list.hpp"
+#include "transfer/runs.hpp"
 
 namespace ferry {
 
@@ -29,8 +30,8 @@ HostCopy gather_list(CopyList const& list);
 /// `past_cache` is for data that is too large to stay in the CPU's cache.
 HostCopy scatter_list(CopyList const& list, bool past_cache);
 
-HostCopy gather_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch);
-HostCopy scatter_rows(View host, std::uint64_t row_bytes, std::uint64_t pitch);
+HostCopy gather_runs(View host, Runs const& runs);
+HostCopy scatter_runs(View host, Runs const& runs, bool past_cache);
 
 HostCopy gather_pieces(View host, std::span<PackedPiece const> pieces);
 HostCopy scatter_pieces(View host, std::span<PackedPiece const> pieces);

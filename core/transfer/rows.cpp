@@ -13,7 +13,7 @@ namespace {
 /// The threads pack the rows, and a kernel spreads them on the device.
 void upload_rows(Staging& staging, Queue& queue, View source, View target, Rect const& rect) {
   auto const packed = staging.scratch(rect.rows * rect.row_bytes);
-  auto const gather = gather_rows(source, rect.row_bytes, rect.source_pitch);
+  auto const gather = gather_runs(source, Runs::of_rows(rect.rows, rect.row_bytes, rect.source_pitch));
   auto spreading = rect;
   spreading.source_pitch = rect.row_bytes;
 
@@ -24,7 +24,7 @@ void upload_rows(Staging& staging, Queue& queue, View source, View target, Rect 
 /// A kernel packs the rows, and the threads spread them on the host.
 void download_rows(Staging& staging, Queue& queue, View source, View target, Rect const& rect) {
   auto const packed = staging.scratch(rect.rows * rect.row_bytes);
-  auto const scatter = scatter_rows(target, rect.row_bytes, rect.target_pitch);
+  auto const scatter = scatter_runs(target, Runs::of_rows(rect.rows, rect.row_bytes, rect.target_pitch), false);
   auto packing = rect;
   packing.target_pitch = rect.row_bytes;
 
@@ -53,16 +53,13 @@ bool stage_rows(Staging& staging, Queue& queue, ViewPair ends, Rect const& rect,
   auto const bytes = rect.rows * rect.row_bytes;
   auto const direction = ends.source.on_host() ? Direction::upload : Direction::download;
   bool const upload = direction == Direction::upload;
-  Stager stager(staging, queue, {Way::staged, tuning.threads_for(packing_effort(bytes, rect.rows))}, sharing);
-
   bool const gaps_on_device = (upload ? ends.target : ends.source).size != bytes;
   if (!gaps_on_device) {
-    CopyList const list(ends.source.slice(0, bytes), ends.target.slice(0, bytes));
-    auto const on_host = upload ? gather_rows(ends.source, rect.row_bytes, rect.source_pitch)
-                                : scatter_rows(ends.target, rect.row_bytes, rect.target_pitch);
-    return stager.takes(bytes) && stager.copy(list, on_host);
+    auto const on_host = Runs::of_rows(rect.rows, rect.row_bytes, upload ? rect.source_pitch : rect.target_pitch);
+    return stage_runs(staging, queue, ends, on_host, sharing);
   }
 
+  Stager const stager(staging, queue, {Way::staged}, sharing);
   bool const stay_whole = stager.is_alone() || bytes <= tuning.packed_bytes;
   if (!stay_whole || !queue.kernels_may_copy(ends.source, ends.target) || !staging.has_kernels()) return false;
   return staging.use(queue, Staging::Needs::ring_and_scratch, [&] {

@@ -76,4 +76,16 @@ bool Stager::run(Path path, CopyList const& list, HostCopy const& on_host) {
   return staging_.use(queue_, needs, copy) && !refused;
 }
 
+bool stage_runs(Staging& staging, Queue& queue, ViewPair ends, Runs const& on_host, Sharing sharing) {
+  auto const& tuning = staging.tuning();
+  auto const bytes = on_host.bytes();
+  auto const copy = ends.source.on_host() ? gather_runs(ends.source, on_host)
+                                          : scatter_runs(ends.target, on_host, bytes >= tuning.stream_downloads_from);
+  Stager stager(staging, queue, {Way::staged, tuning.threads_for(packing_effort(bytes, on_host.count()))}, sharing);
+  // The list gives only the length of the host's end.
+  ends.source.size = bytes;
+  ends.target.size = bytes;
+  return stager.takes(bytes) && stager.copy({ends.source, ends.target}, copy);
+}
+
 }  // namespace ferry

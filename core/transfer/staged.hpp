@@ -40,4 +40,8 @@ class Stager {
   bool alone_;
 };
 
+/// For an array whose end on the device has no gaps: the threads pack or spread the runs at the host's end. Returns
+/// false as a Stager does.
+bool stage_runs(Staging& staging, Queue& queue, ViewPair ends, Runs const& on_host, Sharing sharing);
+
 }  // namespace ferry

@@ -63,6 +63,10 @@ Route Transfer::copy(Queue& queue, View source, View target, Rect const& rect, S
   return engine_for(queue).copy(queue, source, target, rect, sharing);
 }
 
+Route Transfer::copy(Queue& queue, View source, View target, Strides const& strides, Sharing sharing) {
+  return engine_for(queue).copy(queue, source, target, strides, sharing);
+}
+
 Route Transfer::copy(Queue& queue, std::span<ViewPair const> pairs, Sharing sharing) {
   return engine_for(queue).copy(queue, pairs, sharing);
 }

@@ -42,6 +42,14 @@ std::vector<std::byte> random_numbers(NumberFormat format, std::uint64_t count, 
 
 }  // namespace
 
+std::uint16_t rounded_to_half(double value) {
+  constexpr int least_exponent = -14;
+  auto const exponent = value == 0 ? least_exponent : std::max(std::ilogb(value), least_exponent);
+  auto const digits = std::nearbyint(std::ldexp(std::abs(value), 10 - exponent));
+  auto const magnitude = static_cast<unsigned>((exponent - least_exponent) * 1024 + digits);
+  return static_cast<std::uint16_t>((std::signbit(value) ? 0x8000U : 0U) | magnitude);
+}
+
 NumberFormat operand_format(MatrixType type) {
   switch (type) {
     case MatrixType::fp16:

@@ -19,6 +19,9 @@ struct NumberFormat {
   [[nodiscard]] double read(std::byte const* number) const;
 };
 
+/// To the nearest, and at a tie to the even one. `value` is not too large.
+std::uint16_t rounded_to_half(double value);
+
 NumberFormat operand_format(MatrixType type);
 NumberFormat sum_format(MatrixType type);
 

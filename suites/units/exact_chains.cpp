@@ -18,21 +18,14 @@ namespace {
 constexpr std::uint64_t steps = 1024;
 constexpr std::uint64_t stirrer = 0x9E37'79B9'7F4A'7C15;
 
-/// To the nearest, and at a tie to the even one. `value` is not too large.
-std::uint32_t rounded_to_half(double value) {
-  auto const exponent = std::max(std::ilogb(value), -14);
-  auto const digits = std::nearbyint(std::ldexp(std::abs(value), 10 - exponent));
-  auto const magnitude = static_cast<std::uint32_t>((exponent + 14) * 1024 + digits);
-  return (std::signbit(value) ? 0x8000U : 0U) | magnitude;
-}
-
 /// A double holds each result exactly.
 std::uint32_t multiply_add_halves(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
   auto const of_low_half = [](std::uint32_t bits) {
     return operand_format(MatrixType::fp16).read(reinterpret_cast<std::byte const*>(&bits));
   };
   auto const result = [&](unsigned shift) {
-    return rounded_to_half(of_low_half(a >> shift) * of_low_half(b >> shift) + of_low_half(c >> shift)) << shift;
+    auto const exact = of_low_half(a >> shift) * of_low_half(b >> shift) + of_low_half(c >> shift);
+    return std::uint32_t{rounded_to_half(exact)} << shift;
   };
   return result(0) | result(16);
 }

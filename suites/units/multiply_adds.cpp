@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "suites/matrix/operands.hpp"
 #include "suites/shapes.hpp"
 
 namespace ferry::suites {
@@ -16,14 +17,6 @@ namespace {
 constexpr std::uint64_t chains = 8;
 constexpr std::uint64_t steps_in_round = 128;
 constexpr int largest_start = 127;
-
-/// `value` is 0, or a normal half.
-std::uint16_t as_half(float value) {
-  auto const bits = std::bit_cast<std::uint32_t>(value);
-  auto const sign = bits >> 16U & 0x8000U;
-  auto const magnitude = value == 0 ? 0 : ((bits & 0x7FFF'FFFFU) >> 13U) - (112U << 10U);
-  return static_cast<std::uint16_t>(sign | magnitude);
-}
 
 std::uint64_t lanes_of(Device const& device, NumberType type) {
   if (is_cpu(device)) return type == NumberType::fp64 ? 8 : 16;
@@ -73,7 +66,7 @@ void MultiplyAdds::append(std::vector<std::byte>& bytes, double value) const {
     auto const one = std::as_bytes(std::span(&lane, 1));
     for (std::uint64_t i = 0; i < lanes_; ++i) bytes.insert(bytes.end(), one.begin(), one.end());
   };
-  if (type_ == NumberType::fp16) append_each(as_half(static_cast<float>(value)));
+  if (type_ == NumberType::fp16) append_each(rounded_to_half(static_cast<double>(value)));
   if (type_ == NumberType::fp32) append_each(static_cast<float>(value));
   if (type_ == NumberType::fp64) append_each(value);
   if (type_ == NumberType::int32) append_each(static_cast<std::int32_t>(value));

@@ -84,6 +84,54 @@ TEST_P(Transfers, RectanglesMatch) {
   EXPECT_THAT(routes, UnorderedElementsAre(Route::packed, Route::plain));
 }
 
+TEST_P(Transfers, ArraysWithAnyStridesMatch) {
+  // The axes lie in any order, and unless the array is dense, some have gaps or run backwards.
+  auto const lay_out = [&](Strides& strides, std::int64_t Strides::Dimension::*end) {
+    bool const dense = below(2) == 0;
+    if (below(2) == 0) std::ranges::shuffle(strides.dimensions, random);
+    auto filled = strides.element_bytes;
+    std::uint64_t first = 0;
+    for (auto& each : strides.dimensions) {
+      filled += dense || below(2) == 0 ? 0 : below(9);
+      bool const backwards = !dense && below(4) == 0;
+      each.*end = static_cast<std::int64_t>(filled) * (backwards ? -1 : 1);
+      first += backwards ? (each.length - 1) * filled : 0;
+      filled *= each.length;
+    }
+    return first;
+  };
+  auto const routes = compare(20, [&](Transfer::Engine& engine, View source, View target, std::vector<Piece>& moved) {
+    Strides strides{std::array{1U, 2U, 3U, 4U, 8U, 100U, 5000U}.at(below(7))};
+    for (auto axes = below(4); axes != 0; --axes)
+      strides.dimensions.push_back({1 + below(strides.element_bytes > 100 ? 4 : 14)});
+    auto const from = lay_out(strides, &Strides::Dimension::source);
+    moved = {{from, lay_out(strides, &Strides::Dimension::target), strides.element_bytes}};
+    for (auto const& [length, source_stride, target_stride] : strides.dimensions) {
+      auto const inner = moved.size();
+      for (auto i = inner; i < inner * length; ++i) {
+        auto const before = moved[i - inner];
+        moved.push_back({before.source + static_cast<std::uint64_t>(source_stride),
+                         before.target + static_cast<std::uint64_t>(target_stride), before.size});
+      }
+    }
+    return engine.copy(*queue, source, target, strides, any_sharing());
+  });
+  EXPECT_THAT(routes, IsSupersetOf({Route::packed, Route::kernel}));
+}
+
+TEST_P(Transfers, StridesThatLeaveTheirViewsOrOverlapAreRefused) {
+  Transfer transfer(device);
+  auto const source = filled(pageable, 64, 1);
+  auto const target = filled(MemoryKind::device, 64, 2);
+  auto const before = read(target.view());
+  for (Strides const& strides : {Strides{4, {{9, 8, 4}}}, Strides{4, {{9, 4, -8}}}, Strides{4, {{2, 4, 0}}},
+                                 Strides{1, {{1ULL << 32U, 0, 1}, {1ULL << 32U, 0, 1}}}}) {
+    EXPECT_THROW(transfer.copy(*queue, source.view(), target.view(), strides), UsageError);
+  }
+  transfer.copy(*queue, source.view(), target.view(), Strides{4, {{0, 4, 4}, {99, 8, 8}}});
+  EXPECT_TRUE(read(target.view()) == before);
+}
+
 TEST_P(Transfers, ThreadsMayShareOne) {
   Transfer::Engine engine(device, eager());
   auto const source = filled(pageable, room, 1);

@@ -6,6 +6,7 @@
 
 #include <ferry/device.hpp>
 #include <ferry/source_file.hpp>
+#include <ferry/strides.hpp>
 
 namespace ferry {
 
@@ -101,7 +102,9 @@ class Transfer {
   /// checked.
   Route copy(Queue& queue, View source, View target, std::span<Piece const> pieces, Sharing sharing = Sharing::shared);
   Route copy(Queue& queue, View source, View target, Rect const& rect, Sharing sharing = Sharing::shared);
-  /// The same holds for pairs, which may also lie in any allocations, of any kinds and directions.
+  /// Other work sees all of the array or none of it, unless it has gaps on the device and is no rectangle.
+  Route copy(Queue& queue, View source, View target, Strides const& strides, Sharing sharing = Sharing::shared);
+  /// What holds for pieces also holds for pairs, which may also lie in any allocations, of any kinds and directions.
   Route copy(Queue& queue, std::span<ViewPair const> pairs, Sharing sharing = Sharing::shared);
   /// Fills `target`, which is device memory, from the file. A graph can't capture this.
   Route copy(Queue& queue, SourceFile const& file, std::uint64_t offset, View target,
