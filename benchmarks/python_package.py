@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Usage: python_package.py [upload] [download] [small] [state] [safetensors] [training]
+"""Usage: python_package.py [upload] [download] [small] [state] [model] [blocks] [scalars] [gaps] [tree] [transfer]
+[safetensors] [training]
 
 Alternates the installed ferry package's calls with those of PyTorch, CuPy, JAX and the safetensors loaders, and prints
 a Markdown table. Each call is timed until the device has finished and its result is freed.
@@ -16,6 +17,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 import ferry
@@ -45,17 +47,18 @@ def race(
         for name, call in calls.items():
             prepare()
             times[name].append(seconds_of(call, repeats))
-    our_times = times["Ferry"][WARM_UPS:]
+    for name in others:
+        print_row(job, size, name, times["Ferry"][WARM_UPS:], times[name][WARM_UPS:])
 
+
+def print_row(job: str, size: int, other: str, our_times: list[float], their_times: list[float]) -> None:
     def figure(samples: list[float]) -> str:
         median = statistics.median(samples)
         return f"{median * 1e6:.1f} µs" if size < 1 << 20 else f"{size / median / 1e9:.1f} GB/s"
 
-    for name in others:
-        their_times = times[name][WARM_UPS:]
-        ratios = sorted(theirs / own for theirs, own in zip(their_times, our_times, strict=True))
-        speed_up = f"{ratios[ROUNDS // 2]:.2f} ({ratios[1]:.2f} to {ratios[-2]:.2f})"
-        print(f"| {job} | {name} | {figure(their_times)} | {figure(our_times)} | {speed_up} |", flush=True)
+    ratios = sorted(theirs / own for theirs, own in zip(their_times, our_times, strict=True))
+    speed_up = f"{ratios[ROUNDS // 2]:.2f} ({ratios[1]:.2f} to {ratios[-2]:.2f})"
+    print(f"| {job} | {other} | {figure(their_times)} | {figure(our_times)} | {speed_up} |", flush=True)
 
 
 def random_bytes(size: int) -> Any:
@@ -128,6 +131,104 @@ def state() -> None:
     loop: dict[str, Call] = {"a loop of `.to()`": lambda: {name: each.to("cuda") for name, each in weights.items()}}
     race("a state dict of 2 GB", size, lambda: ferry.to_device(weights), loop | pinned_copies(size))
     race("... into an empty allocator", size, lambda: ferry.to_device(weights), loop, prepare=torch.cuda.empty_cache)
+
+
+def model() -> None:
+    weights = model_of(2 * 10**9)
+    size = bytes_in(weights)
+    module = torch.nn.ParameterList(weights.values())
+    del weights
+    others: dict[str, Call] = {"`.to()`": lambda: module.to("cuda")}
+    race(
+        "a model of 2 GB to the GPU",
+        size,
+        lambda: ferry.to_device(module),
+        others | pinned_copies(size),
+        prepare=lambda: ferry.to_host(module),
+    )
+    others = {"`.cpu()`": module.cpu}
+    race(
+        "... and back",
+        size,
+        lambda: ferry.to_host(module),
+        others | pinned_copies(size, upload=False),
+        prepare=lambda: ferry.to_device(module),
+    )
+
+
+def blocks() -> None:
+    count, block_bytes = 4096, 16 << 10
+    size = count * block_bytes
+    host = random_bytes(4 * size).view(-1, block_bytes).pin_memory()
+    cache = torch.zeros_like(host, device="cuda")
+    source_index, target_index = (torch.randperm(len(host))[:count] for _ in range(2))
+    sources = [host[index] for index in source_index]
+    targets = [cache[index] for index in target_index]
+
+    def in_a_loop() -> None:
+        for source, target in zip(sources, targets, strict=True):
+            target.copy_(source, non_blocking=True)
+
+    def by_a_gather() -> None:
+        cache[target_index] = host[source_index].to("cuda")
+
+    def by_index() -> None:
+        ferry.copy(host, cache, source_index=source_index, target_index=target_index)
+
+    race("4,096 pinned blocks of 16 KiB", size, lambda: ferry.copy(sources, targets), {"a loop of `copy_`": in_a_loop})
+    race("... by index", size, by_index, {"a gather and one copy": by_a_gather} | pinned_copies(size))
+
+
+def scalars() -> None:
+    losses = [each.clone() for each in torch.rand(1000, device="cuda")]
+    loop: dict[str, Call] = {"a loop of `.item()`": lambda: [each.item() for each in losses]}
+    race("1,000 scalars to the host", 4000, lambda: [each.item() for each in ferry.to_host(losses)], loop, repeats=3)
+
+
+def gaps() -> None:
+    cropped = random_bytes(400 << 20).view(torch.float32).view(-1, 1280, 1280)[:, 100:1124, 100:1124]
+    others: dict[str, Call] = {"`.to()`": lambda: cropped.to("cuda")}
+    race("a cropped tensor of 256 MiB", cropped.nbytes, lambda: ferry.to_device(cropped), others)
+
+    cupy = importlib.import_module("cupy")
+    half = random_bytes(4 * SIZE).numpy().view(np.float32).reshape(-1, 4096)[:, :2048]
+    others = {"`cupy.asarray`": lambda: cupy.asarray(half)}
+    race("a NumPy slice of 512 MiB into CuPy", half.nbytes, lambda: cupy.from_dlpack(ferry.to_device(half)), others)
+
+
+def tree() -> None:
+    jax = importlib.import_module("jax")
+    leaves = {f"w{number}": random_bytes(256 << 10).numpy().view(np.float32) for number in range(300)}
+    size = bytes_in(leaves)
+    race(
+        "300 arrays of 256 KiB into JAX",
+        size,
+        lambda: jax.block_until_ready(jax.tree.map(jax.dlpack.from_dlpack, ferry.to_device(leaves))),
+        {"`jax.device_put`": lambda: jax.block_until_ready(jax.device_put(leaves))},
+    )
+    # JAX keeps what it has fetched, so each call gets a new tree.
+    remote: list[Any] = []
+    race(
+        "... and back",
+        size,
+        lambda: ferry.to_host(remote.pop()),
+        {"`jax.device_get`": lambda: jax.device_get(remote.pop())},
+        prepare=lambda: remote.append(jax.block_until_ready(jax.device_put(leaves))),
+    )
+
+
+def transfer() -> None:
+    """Beside the case that times Transfer from C++, on one source and target as that has."""
+    host = random_bytes(SIZE)
+    remote = host.to("cuda")
+    calls: dict[str, Call] = {"upload": lambda: ferry.to_device(host), "download": lambda: ferry.to_host(remote)}
+    for direction, call in calls.items():
+        ours, theirs = [], []
+        for _ in range(ROUNDS):
+            (result,) = ferry.run(f"{direction}:aligned", size=SIZE, method="tuned", iterations=15, device="cuda:0")
+            theirs.append(result.time_ns["p50"] / 1e9)
+            ours.append(statistics.median(seconds_of(call, 1) for _ in range(15)))
+        print_row(f"{direction} 256 MiB", SIZE, "`Transfer` from C++", ours, theirs)
 
 
 def loaders_of(path: str) -> dict[str, Call]:
@@ -204,7 +305,10 @@ def training() -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (upload, download, small, state, safetensors, training)}
+    jobs = {
+        job.__name__: job
+        for job in (upload, download, small, state, model, blocks, scalars, gaps, tree, transfer, safetensors, training)
+    }
     if not set(sys.argv[1:]) <= set(jobs):
         sys.exit(__doc__)
     print("| job | against | theirs | Ferry | speed-up |\n|---|---|---|---|---|")

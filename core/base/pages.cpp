@@ -14,6 +14,7 @@
 
 #include <ferry/error.hpp>
 
+#include "base/arithmetic.hpp"
 #include "base/limits.hpp"
 #include "base/quantity.hpp"
 
@@ -57,6 +58,12 @@ std::shared_ptr<void> map_pages(std::uint64_t size) {
   }
   if (preferred) madvise(address, size, preferred == PageSize::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   return {address, [size](void* pages) { munmap(pages, size); }};
+}
+
+void want_huge_pages(std::byte* start, std::uint64_t size) {
+  auto const address = reinterpret_cast<std::uintptr_t>(start);
+  auto const skipped = round_up(address, page_size()) - address;
+  if (size > skipped) madvise(start + skipped, (size - skipped) / page_size() * page_size(), MADV_HUGEPAGE);
 }
 
 void require_host_room(std::uint64_t size) {

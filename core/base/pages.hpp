@@ -16,6 +16,8 @@ std::shared_ptr<void> prefer_pages(PageSize size);
 /// Until the scope ends, this thread's new pages come from the NUMA node if it has room. A policy that the program or
 /// its user has set stays, and so does the default where Linux refuses.
 std::shared_ptr<void> prefer_node(std::optional<std::uint64_t> node);
+/// Asks Linux for huge pages in a range that is not yet touched.
+void want_huge_pages(std::byte* start, std::uint64_t size);
 /// How much of this process's memory lies in transparent huge pages.
 std::uint64_t bytes_in_huge_pages();
 

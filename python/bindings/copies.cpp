@@ -10,6 +10,7 @@
 
 #include <ferry/backends.hpp>
 
+#include "base/pages.hpp"
 #include "bindings.hpp"
 #include "open_queue.hpp"
 
@@ -17,15 +18,6 @@ namespace ferry::python {
 namespace {
 
 using Block = Recycler::Block;
-
-using Pairs = std::vector<std::pair<View, View>>;
-
-std::vector<ViewPair> view_pairs(Pairs const& tuples) {
-  std::vector<ViewPair> pairs;
-  pairs.reserve(tuples.size());
-  for (auto const& [source, target] : tuples) pairs.push_back({source, target});
-  return pairs;
-}
 
 void read_file(OpenQueue& queue, int descriptor,
                std::function<std::optional<std::pair<std::uint64_t, View>>()> const& next) {
@@ -44,8 +36,6 @@ nb::ndarray<nb::numpy, std::uint8_t> host_bytes(std::size_t size) {
 
 void bind_memory(nb::module_& module) {
   nb::class_<View> const view(module, "View");
-  module.def("host_view",
-             [](Handle address, std::uint64_t size) { return host_view(from_handle<void*>(address), size); });
 
   nb::class_<Block>(module, "Block")
       .def_prop_ro("handle",
@@ -53,7 +43,9 @@ void bind_memory(nb::module_& module) {
       .def_prop_ro("is_shared", [](Block const& block) { return block.memory.shared; })
       .def("share", [](Block& block) { block.memory.shared = true; });
 
-  module.def("is_pinned", is_pinned);
+  module.def("want_huge_pages",
+             [](Handle address, std::uint64_t size) { want_huge_pages(from_handle<std::byte*>(address), size); });
+  module.def("most_kept_on_host", [] { return host_recycler().limit(); });
   module.def("host_bytes", host_bytes);
   module.def("trim_host", [] { return host_recycler().trim(); });
 }
@@ -62,6 +54,7 @@ void bind_devices(nb::module_& module) {
   using Shared = std::shared_ptr<OpenDevice>;
   nb::class_<OpenDevice>(module, "Device")
       .def_prop_ro("id", [](OpenDevice const& open) { return open.device->info().id; })
+      .def_ro("cuda_ordinal", &OpenDevice::cuda_ordinal)
       .def("view", &OpenDevice::view)
       .def("allocate",
            [](OpenDevice& open, std::uint64_t size, bool may_wait) { return open.memory->take(size, may_wait); })
@@ -76,21 +69,15 @@ void bind_devices(nb::module_& module) {
   module.def("open_cuda", open_cuda, WithoutGil());
   module.def("open_opencl", open_opencl, WithoutGil());
   module.def("current_cuda_ordinal", current_cuda_ordinal);
+  module.def("cuda_ordinal_of", cuda_ordinal_of);
 }
 
 void bind_queues(nb::module_& module) {
-  auto const copy = [](OpenQueue& queue, Pairs const& pairs, bool targets_are_new) {
-    queue.copy(view_pairs(pairs), targets_are_new);
-  };
-
   nb::class_<OpenQueue>(module, "Queue")
       .def_prop_ro("device", &OpenQueue::device)
       .def_prop_ro("handle", &OpenQueue::handle)
-      .def_prop_ro("is_own", &OpenQueue::is_own)
       .def("wait", &OpenQueue::wait, WithoutGil())
-      .def("copy", copy, WithoutGil())
-      .def("upload", &OpenQueue::upload, WithoutGil())
-      .def("download", &OpenQueue::download, WithoutGil())
+      .def("finish", &OpenQueue::finish, WithoutGil())
       .def("read", read_file, WithoutGil());
 }
 

@@ -49,6 +49,7 @@ NB_MODULE(_core, module) {
   await_threads_at_exit();
   module.attr("version") = ferry::version();
   bind_copies(module);
+  bind_arrays(module);
   bind_dlpack(module);
   bind_measuring(module);
 }

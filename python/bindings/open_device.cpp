@@ -19,7 +19,19 @@ namespace {
   throw NoDevice(name + ": " + std::ranges::find(all, name, &Backend::name)->discover().problems.at(0));
 }
 
+std::optional<int> ordinal_in(DeviceInfo const& info) {
+  if (info.backend != "cuda") return std::nullopt;
+  return std::stoi(info.id.substr(info.id.find(':') + 1));
+}
+
 #ifdef FERRY_WITH_CUDA
+/// For memory that CUDA doesn't know, `answer` stays as it is or gets a null value. It never starts CUDA.
+void ask_about(Handle address, CUpointer_attribute attribute, void* answer) {
+  static auto* const ask =
+      reinterpret_cast<decltype(cuPointerGetAttributes)*>(cuda::find_in_driver("cuPointerGetAttributes"));
+  if (ask != nullptr) ask(1, &attribute, &answer, address);
+}
+
 void synchronize_cuda(Device& device) {
   auto const current = device.activate();
   cuda::check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
@@ -33,9 +45,6 @@ class OpenCuda final : public OpenDevice {
     // Or the runtime would start device 0.
     auto const current = device->activate();
     return cuda::view(from_handle<void*>(memory + offset), size);
-  }
-  [[nodiscard]] View classify(View memory) const override {
-    return view(reinterpret_cast<Handle>(memory.handle), memory.offset, memory.size);
   }
   [[nodiscard]] std::unique_ptr<Queue> adopt(Handle queue) const override {
     return cuda::adopt(*device, from_handle<cudaStream_t>(queue));
@@ -78,6 +87,7 @@ class OpenOpencl final : public OpenDevice {
 
 OpenDevice::OpenDevice(std::shared_ptr<Device> const& device, std::function<void()> wait_for_others)
     : device(device),
+      cuda_ordinal(ordinal_in(device->info())),
       transfer(device),
       memory(std::make_shared<Recycler>(
           Recycler::Source{[device](std::uint64_t size) { return device->allocate(MemoryKind::device, size); },
@@ -94,18 +104,22 @@ int current_cuda_ordinal() {
   return ordinal;
 }
 
+int cuda_ordinal_of(Handle address) {
+  int ordinal = -1;
+  ask_about(address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, &ordinal);
+  return ordinal >= 0 ? ordinal : current_cuda_ordinal();
+}
+
 bool is_pinned(Handle address) {
-  static auto* const ask =
-      reinterpret_cast<decltype(cuPointerGetAttributes)*>(cuda::find_in_driver("cuPointerGetAttributes"));
-  auto attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
   unsigned type = 0;
-  void* answer = &type;
-  return ask != nullptr && ask(1, &attribute, &answer, address) == CUDA_SUCCESS && type == CU_MEMORYTYPE_HOST;
+  ask_about(address, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, &type);
+  return type == CU_MEMORYTYPE_HOST;
 }
 #else
 bool is_pinned(Handle /*address*/) { return false; }
 std::shared_ptr<OpenDevice> open_cuda(int /*ordinal*/) { refuse_unbuilt("cuda"); }
 int current_cuda_ordinal() { return 0; }
+int cuda_ordinal_of(Handle /*address*/) { return 0; }
 #endif
 
 #ifdef FERRY_WITH_OPENCL

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <ferry/transfer.hpp>
@@ -24,8 +25,6 @@ class OpenDevice {
   virtual ~OpenDevice() = default;
 
   [[nodiscard]] virtual View view(Handle memory, std::uint64_t offset, std::uint64_t size) const = 0;
-  /// A view of an address, with the kind of memory that the driver knows it to be.
-  [[nodiscard]] virtual View classify(View memory) const { return memory; }
   [[nodiscard]] virtual std::unique_ptr<Queue> adopt(Handle queue) const = 0;
   /// Of a queue that Ferry made. Only on CUDA is it one for other libraries to use.
   [[nodiscard]] virtual Handle handle_of(Queue& queue) const = 0;
@@ -34,7 +33,10 @@ class OpenDevice {
   /// Waits for the work of every queue, where other libraries can have one on this device's memory.
   virtual void synchronize() const {}
 
+  [[nodiscard]] bool is_cuda() const { return cuda_ordinal.has_value(); }
+
   std::shared_ptr<Device> const device;
+  std::optional<int> const cuda_ordinal;
   Transfer transfer;
   std::shared_ptr<Recycler> const memory;
   /// For copies that no other work can see. No library's work gets into it, to hold them up.
@@ -49,6 +51,8 @@ class OpenDevice {
 std::shared_ptr<OpenDevice> open_cuda(int ordinal);
 /// The ordinal of the calling thread's CUDA device.
 int current_cuda_ordinal();
+/// Of the device that has the memory at that address, or else the calling thread's.
+int cuda_ordinal_of(Handle address);
 /// Whether CUDA has pinned the host memory at that address. It never starts CUDA.
 bool is_pinned(Handle address);
 /// The device of a `cl_command_queue`, in that queue's context.

@@ -18,22 +18,19 @@ constexpr std::uint64_t bytes_between_signals = 512 * MiB;
 constexpr auto time_between_signals = 20ms;
 /// Up to this, a wait is short enough for a sleep to show in it.
 constexpr auto longest_spin = 2ms;
-/// A smaller copy goes to the driver whatever its memory, so the driver needn't be asked about that.
-constexpr std::uint64_t classified_from = 256 * KiB;
 /// Less goes in one command in any case.
 constexpr std::uint64_t private_from = MiB;
 
-View on_device(Handle address, std::uint64_t size) {
-  return {from_handle<void*>(address), 0, size, MemoryKind::device};
-}
-
-bool are_large_and_pageable(std::vector<ViewPair> const& pairs) {
+bool are_large_and_pageable(Copies const& copies) {
   std::uint64_t bytes = 0;
-  for (auto const& [source, target] : pairs) {
-    if (source.kind != MemoryKind::pageable) return false;
-    bytes += source.size;
-  }
-  return bytes >= private_from;
+  bool are_pageable = true;
+  auto const count = [&](ViewPair const& pair) {
+    are_pageable &= pair.source.kind == MemoryKind::pageable;
+    bytes += pair.target.size;
+  };
+  for (auto const& pair : copies.whole) count(pair);
+  for (auto const& each : copies.with_gaps) count(each.views);
+  return are_pageable && bytes >= private_from;
 }
 
 ViewPair part_of(ViewPair const& pair, std::uint64_t start, std::uint64_t size) {
@@ -91,14 +88,6 @@ void OpenQueue::refuse_capture() {
   throw UsageError("the stream is capturing a graph, and this copy would have to wait for it; copy before the capture");
 }
 
-void OpenQueue::classify(std::vector<ViewPair>& pairs) {
-  for (auto& [source, target] : pairs) {
-    queue_->check_copy(source, target);
-    if (source.on_host()) source = device_->classify(source);
-    if (target.on_host()) target = device_->classify(target);
-  }
-}
-
 // The command has its order in any case. This only lets Ctrl-C through, which a driver's own wait doesn't.
 void OpenQueue::wait_before_command() {
   refuse_capture();
@@ -125,9 +114,10 @@ void OpenQueue::wait() {
   }
 }
 
-void OpenQueue::copy(std::vector<ViewPair> pairs, bool targets_are_new) {
-  classify(pairs);
-  bool const unseen = targets_are_new && are_large_and_pageable(pairs);
+void OpenQueue::copy(Copies const& copies, bool targets_are_new) {
+  for (auto const& [source, target] : copies.whole) queue_->check_copy(source, target);
+  for (auto const& each : copies.with_gaps) queue_->check_ends(each.views.source, each.views.target);
+  bool const unseen = targets_are_new && are_large_and_pageable(copies);
   unseen ? wait() : wait_before_command();
 
   auto& queue = unseen ? *device_->private_queue : *queue_;
@@ -141,23 +131,17 @@ void OpenQueue::copy(std::vector<ViewPair> pairs, bool targets_are_new) {
     }
     device_->finish_copy(queue);
   });
-  for (auto const& pair : pairs) unseen ? stretches.add_in_parts(pair) : stretches.add_whole(pair);
+  for (auto const& pair : copies.whole) unseen ? stretches.add_in_parts(pair) : stretches.add_whole(pair);
   stretches.flush();
-}
 
-void OpenQueue::upload(Handle source, Handle target, std::uint64_t size) {
-  copy_one(host_view(from_handle<void*>(source), size), on_device(target, size));
-}
-
-void OpenQueue::download(Handle source, Handle target, std::uint64_t size) {
-  copy_one(on_device(source, size), host_view(from_handle<void*>(target), size));
-}
-
-void OpenQueue::copy_one(View source, View target) {
-  if (source.size >= classified_from) return copy({{device_->classify(source), device_->classify(target)}}, true);
-  wait_before_command();
-  queue_->copy(source, target);
-  device_->finish_copy(*queue_);
+  for (auto const& each : copies.with_gaps) {
+    if (each.views.target.size >= private_from) check_signals();
+    auto const copy_places = [&](auto const& places) {
+      device_->transfer.copy(queue, each.views.source, each.views.target, places, sharing);
+    };
+    std::visit(copy_places, each.places);
+  }
+  if (!copies.with_gaps.empty()) device_->finish_copy(queue);
 }
 
 void OpenQueue::read(SourceFile const& file, std::function<std::optional<FilePart>()> const& next_part) {

@@ -2,11 +2,23 @@
 
 #include <functional>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "open_device.hpp"
 
 namespace ferry::python {
+
+/// Copies that go into one queue together.
+struct Copies {
+  struct WithGaps {
+    ViewPair views;
+    std::variant<Strides, std::vector<Piece>> places;
+  };
+
+  std::vector<ViewPair> whole;
+  std::vector<WithGaps> with_gaps;
+};
 
 /// A queue for Python's copies. Its calls are made without the GIL, and those that block heed Ctrl-C. Once such a call
 /// has ended, however it did, nothing uses the caller's memory.
@@ -25,18 +37,15 @@ class OpenQueue {
   /// Blocks until the work that is in the queue has ended, and all that a command in it would wait for.
   void wait();
   /// Each follows that work, and blocks until the data has arrived. No other thread knows of targets that are new.
-  void copy(std::vector<ViewPair> pairs, bool targets_are_new);
-  /// Into new memory, between two addresses of which the caller knows which is this CUDA device's.
-  void upload(Handle source, Handle target, std::uint64_t size);
-  void download(Handle source, Handle target, std::uint64_t size);
+  void copy(Copies const& copies, bool targets_are_new);
+  /// Blocks until the command that a library has just queued has ended.
+  void finish() { device_->finish_copy(*queue_); }
   /// It asks for the next parts while it reads those before, so that allocating their memory costs no time.
   void read(SourceFile const& file, std::function<std::optional<FilePart>()> const& next_part);
 
  private:
-  void copy_one(View source, View target);
   void wait_before_command();
   void refuse_capture();
-  void classify(std::vector<ViewPair>& pairs);
 
   std::shared_ptr<OpenDevice> device_;
   std::unique_ptr<Queue> queue_;

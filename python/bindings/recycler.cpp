@@ -35,16 +35,13 @@ Recycler::Block Recycler::take(std::uint64_t size, bool may_wait) {
   auto memory = std::move(*found);
   idle_.erase(found);
   idle_bytes_ -= memory.buffer.view().size;
-  if (memory.shared) {
-    GilReleased const released;
-    source_.wait_for_others();
-    memory.shared = false;
-  }
+  // One wait serves all that is idle, since a list of arrays may take the rest next.
+  if (std::exchange(memory.shared, false)) wait_and_reuse(take_shared());
   return {std::move(memory), shared_from_this()};
 }
 
-void Recycler::settle() {
-  // While the GIL is released, other threads may take memory, and give back some that has newer work.
+// While the GIL is released, other threads may take memory, and give back some that has newer work.
+std::list<Recycler::Memory> Recycler::take_shared() {
   std::list<Memory> shared;
   for (auto each = idle_.begin(); each != idle_.end();) {
     auto const memory = each++;
@@ -52,7 +49,14 @@ void Recycler::settle() {
     idle_bytes_ -= memory->buffer.view().size;
     shared.splice(shared.end(), idle_, memory);
   }
-  if (shared.empty()) return;
+  return shared;
+}
+
+void Recycler::settle() {
+  if (auto shared = take_shared(); !shared.empty()) wait_and_reuse(std::move(shared));
+}
+
+void Recycler::wait_and_reuse(std::list<Memory> shared) {
   {
     GilReleased const released;
     source_.wait_for_others();

@@ -47,9 +47,13 @@ class Recycler : public std::enable_shared_from_this<Recycler> {
   void settle();
   /// Frees what is idle, and returns how many bytes that was.
   std::uint64_t trim();
+  /// The most that it keeps.
+  [[nodiscard]] std::uint64_t limit() const { return limit_; }
 
  private:
   Memory allocate(std::uint64_t size);
+  std::list<Memory> take_shared();
+  void wait_and_reuse(std::list<Memory> shared);
   void take_back(Memory memory);
   void keep_at_most(std::uint64_t bytes);
 

@@ -9,9 +9,10 @@ Importing this starts no driver.
 
 from . import _core
 from ._array import Array
+from ._copying import copy
 from ._errors import DriverError, Error, NoDevice, OutOfMemory, Unsupported, UsageError
 from ._measuring import compare, devices, doctor, read, run
-from ._moving import copy, to_device, to_host, trim
+from ._moving import to_device, to_host, trim
 from ._prefetch import prefetch
 from ._records import Device, Finding, Result, Row
 from ._reports import Comparison, Devices, Diagnosis, Results

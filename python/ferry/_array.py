@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _elements
-from ._places import ANYWHERE, Place, cuda_ordinal
-from ._regions import Layout, Region, copy_on_host, new_on_host
+from . import _core, _elements, _host_memory
+from ._core import Batch, Layout, Region
+from ._places import ANYWHERE, Place
 
 DLPACK_CPU = 1
 DLPACK_CUDA = 2
@@ -30,7 +30,7 @@ class Array:
         self._device = device
         self._owner: Any
         if device is None:
-            self._owner = new_on_host(layout)
+            self._owner = _host_memory.new_region(layout)
             self._memory: int = self._owner.memory
         else:
             # Some libraries refuse a null pointer, even for an empty array.
@@ -45,7 +45,7 @@ class Array:
     @property
     def strides(self) -> tuple[int, ...]:
         """The bytes from one element to the next, on each axis."""
-        return self._layout.steps()
+        return self._layout.strides
 
     @property
     def dtype(self) -> np.dtype[Any] | str:
@@ -95,8 +95,9 @@ class Array:
     def __dlpack_device__(self) -> tuple[int, int]:
         if self._device is None:
             return DLPACK_CPU, 0
-        backend, _, number = self._device.id.partition(":")
-        return DLPACK_CUDA if backend == "cuda" else DLPACK_OPENCL, int(number)
+        if (ordinal := self._device.cuda_ordinal) is not None:
+            return DLPACK_CUDA, ordinal
+        return DLPACK_OPENCL, int(self._device.id.partition(":")[2])
 
     def __dlpack__(
         self,
@@ -122,13 +123,13 @@ class Array:
             raise BufferError(f"this array is on {self.device}; use ferry.to_host, or queue= for PyOpenCL's arrays")
         if self._device is not None:
             self._owner.share()
-        exported = _core.export_array(self._owner, self._memory, self.shape, self._layout.element_steps(), code, here)
+        exported = _core.export_array(self._owner, self._memory, self.shape, self._layout.element_strides, code, here)
         return exported.__dlpack__(max_version=max_version)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, object]:
         dtype = _elements.to_numpy(self._layout.element)
-        if self._device is None or cuda_ordinal(self._device) is None:
+        if self._device is None or self._device.cuda_ordinal is None:
             raise AttributeError(f"an array on {self.device} has no __cuda_array_interface__")
         # It could name the other order of bytes, but PyTorch would not heed that.
         if dtype is None or np.dtype(dtype.str) != dtype or not dtype.isnative:
@@ -138,7 +139,7 @@ class Array:
             "version": 3,
             "data": (self._memory if self.nbytes else 0, False),
             "shape": self.shape,
-            "strides": self._layout.strides,
+            "strides": None if self._layout == Layout(self.shape, self._layout.element) else self.strides,
             "typestr": dtype.str,
             "stream": None,
         }
@@ -148,9 +149,11 @@ class Array:
         source = region_of(self, ANYWHERE)
         target = region_of(result, ANYWHERE)
         if source.queue is None:
-            copy_on_host(source, target)
-        elif self.nbytes:
-            source.queue.copy([(source.view(), target.view())], True)
+            _host_memory.copy_bits(source, target)
+        else:
+            batch = Batch(ANYWHERE, True, False)
+            batch.add(source, target)
+            batch.run()
         return result
 
 

@@ -1,24 +1,24 @@
-"""to_device, to_host and copy."""
+"""to_device and to_host."""
 
 from typing import Any
 
 from . import _array, _core
-from ._batch import Batch
+from ._core import Batch, Layout, Region
+from ._detours import FASTER_FROM, dense_source
 from ._errors import UsageError
-from ._frameworks import RegionOf, numpy, pyopencl, reader_for, torch
+from ._frameworks import RegionOf, numpy, pyopencl, torch, torch_gradients, torch_modules, torch_storages
 from ._frameworks.torch_streams import NewTensors
-from ._overlaps import Pair, without_overlaps
 from ._places import ANYWHERE, Place, default_device, open_devices
-from ._regions import Layout, Region
-from ._trees import map_arrays, pair_arrays
+from ._trees import map_arrays
 
 
 def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any = None) -> Any:
     """Copies an array to a device, or all the arrays in nested lists, tuples, dicts and dataclasses as one copy.
 
-    It takes NumPy's, PyTorch's, CuPy's, JAX's and PyOpenCL's arrays, and any with DLPack or the buffer protocol. A
-    tensor comes back as a tensor, and any other as a `ferry.Array`, or with `queue` as PyOpenCL's array. One that is on
-    the device already comes back itself.
+    It takes NumPy's, PyTorch's, CuPy's, JAX's, numba's and PyOpenCL's arrays, and any with DLPack or the buffer
+    protocol. A tensor comes back as a tensor, and any other as a `ferry.Array`, or with `queue` as PyOpenCL's array.
+    One that is on the device already comes back itself. Arrays that are the same memory, as tied weights are, give one
+    result. A `torch.nn.Module` moves in place.
 
     The copy follows the work on the current stream. When the call returns, the data has arrived.
 
@@ -29,11 +29,13 @@ def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any
         stream: a CUDA stream or its handle, to follow instead of the current one.
         queue: a `pyopencl.CommandQueue`, which gives both the device and the order.
     """
-    place = _place(device, stream, queue)
-    if stream is None and reader_for(arrays) is torch.region_of:
-        if (result := torch.upload_alone(arrays, place)) is not None:
-            return result
-    return upload_all(arrays, place)
+    place = ANYWHERE if device is None and stream is None and queue is None else Place(device, stream, queue)
+    if not torch_modules.is_module(arrays):
+        return Uploads(place).move(arrays)
+    ordinal = torch.ordinal_for(place)
+    if ordinal is None:
+        raise UsageError("PyTorch has no tensors on an OpenCL device, so a module can't move there")
+    return torch_modules.move(arrays, torch.device_of(ordinal), Uploads(place).move)
 
 
 def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
@@ -42,54 +44,10 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
     A tensor comes back as a tensor, and any other as a NumPy array, or as a `ferry.Array` where NumPy lacks the dtype.
     One that is on the host already comes back itself.
     """
-    place = _place(None, stream, queue)
-    if stream is None and reader_for(arrays) is torch.region_of:
-        if (result := torch.download_alone(arrays)) is not None:
-            return result
-    batch = Batch(place, targets_are_new=True)
-
-    def download(array: Any, region_of: RegionOf) -> object:
-        is_tensor = region_of is torch.region_of
-        if is_tensor and torch.peculiarity(array):
-            batch.wait_for_given_queue()
-            return array.cpu()
-        source = torch.plain_region_of(array) if is_tensor else region_of(array, place)
-        if source.queue is None:
-            return array
-        source = batch.dense(source)
-        result, target = torch.new_on_host_like(source) if is_tensor else numpy.new_on_host_like(source.layout)
-        batch.add(source, target)
-        return result
-
-    with place.made_current():
-        result = map_arrays(arrays, download)
-    batch.run()
-    return result
-
-
-def copy(source: Any, target: Any, *, stream: Any = None, queue: Any = None) -> None:
-    """Copies into arrays that exist, on the host or a device, as `to_device` does into new ones.
-
-    The two have one shape and dtype, or are containers of such pairs. A target must be writable, have no gaps
-    between its elements, and not overlap a source. All pairs are checked before any is copied.
-    """
-    place = _place(None, stream, queue)
-    batch = Batch(place, targets_are_new=False)
-    pairs = []
-    tensors = []
-    with place.made_current():
-        for one_source, one_target, path in pair_arrays(source, target):
-            origin = _region(one_source, place, f"source{path}")
-            destination = _region(one_target, place, f"target{path}")
-            _check_pair(origin, destination, path)
-            pairs.append(Pair(origin, destination, path))
-            if reader_for(one_target) is torch.region_of:
-                tensors.append(one_target)
-        for pair in without_overlaps(pairs):
-            batch.add(pair.source, pair.target)
-    for tensor in tensors:
-        torch.note_change(tensor)
-    batch.run()
+    place = ANYWHERE if stream is None and queue is None else Place(None, stream, queue)
+    if torch_modules.is_module(arrays):
+        return torch_modules.move(arrays, torch.device_of(None), Downloads(place).move)
+    return Downloads(place).move(arrays)
 
 
 def trim() -> int:
@@ -97,84 +55,115 @@ def trim() -> int:
 
     On the host and on each device, it keeps up to a sixteenth of the memory, and at most 4 GiB.
     """
-    return _core.trim_host() + sum(device.trim() for device in open_devices())
+    return _core.trim_host() + torch_storages.trim() + sum(device.trim() for device in open_devices())
 
 
-def _place(device: object, stream: object, queue: object) -> Place:
-    if device is None and stream is None and queue is None:
-        return ANYWHERE
-    return Place(device, stream, queue)
-
-
-def _region(array: Any, place: Place, name: str) -> Region:
-    region_of = reader_for(array)
-    if region_of is None:
-        raise UsageError(f"{name} is a {type(array).__name__}, where an array is needed")
-    return region_of(array, place)
-
-
-def _check_pair(source: Region, target: Region, path: str) -> None:
-    given, wanted = source.layout, target.layout
-    if not target.writable:
-        raise UsageError(f"target{path} is read-only")
-    if given.shape != wanted.shape:
-        raise UsageError(f"source{path} has the shape {given.shape}, and target{path} has {wanted.shape}")
-    if given.element != wanted.element:
-        raise UsageError(f"source{path} has the dtype {given.element.name}, and target{path} has {wanted.element.name}")
-    if not wanted.is_dense():
-        raise UsageError(f"target{path} is strided (strides {wanted.steps()}); copy into a contiguous array")
-
-
-def new_on_device(layout: Layout, place: Place, may_wait: bool = True) -> tuple[object, Region]:
+def new_on_device(layout: Layout, place: Place, device: _core.Device, may_wait: bool = True) -> tuple[object, Region]:
     """For what doesn't become a tensor."""
     if place.pyopencl_queue is not None:
         return pyopencl.new_like(layout, place)
-    array = _array.Array(layout, place.device or default_device(), may_wait)
+    array = _array.Array(layout, device, may_wait)
     return array, _array.region_of(array, place)
 
 
-def _is_there(source: Region, region_of: RegionOf, place: Place) -> bool:
-    if source.queue is None:
-        return False
-    if place.pyopencl_queue is not None:
-        return region_of is pyopencl.region_of
-    return place.device is None or place.device is source.queue.device
+def _move_tensor(batch: Batch, tensor: Any, allocate: torch.Allocate, queue: _core.Queue | None) -> Any:
+    """For one that the batch has turned down as it is. None where only PyTorch can move it."""
+    if torch_gradients.is_worth_tracking(tensor):
+        plain = tensor.detach()
+        result = batch.move_tensor(plain, allocate, queue)
+        result = _move_tensor(batch, plain, allocate, queue) if result is None else result
+        # Tied to another, the result may have been handed out already.
+        return None if result is None else torch_gradients.track(tensor, result.detach())
+    batch.wait_for(None)
+    region = batch.read(tensor)
+    if region is None or region.layout.is_dense or region.layout.nbytes < FASTER_FROM:
+        return None
+    # PyTorch closes the gaps on the device, and keeps the order of the axes.
+    return batch.move_tensor(tensor.clone(), allocate, queue)
 
 
-def upload_all(arrays: Any, place: Place, beside_work: bool = False) -> Any:
-    """With `beside_work`, the results get memory that no queued work uses, so that the copy needn't wait for any."""
-    batch = Batch(place, targets_are_new=True)
-    tensors = NewTensors(place, beside_work)
-    devices_to_settle = set()
+class Downloads:
+    """Those of one call."""
 
-    def upload_tensor(tensor: Any, ordinal: int) -> object:
-        if tensor.is_cuda and (place.device is None or tensor.get_device() == ordinal):
-            return tensor
-        if torch.peculiarity(tensor):
-            batch.wait_for_given_queue()
-            return tensors.move_by_pytorch(tensor, ordinal)
-        source = batch.dense(torch.plain_region_of(tensor))
-        result, target = tensors.make(torch.new_on_device_like, source, ordinal)
-        batch.add(source, target)
+    __slots__ = ("_batch", "_place")
+
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._batch = Batch(place, True, True)
+
+    def move(self, arrays: Any) -> Any:
+        result = self._place.within(map_arrays, arrays, self._add)
+        self._batch.run()
         return result
 
-    def upload(array: Any, region_of: RegionOf) -> object:
-        if region_of is torch.region_of and (ordinal := torch.ordinal_for(place)) is not None:
-            return upload_tensor(array, ordinal)
-        source = region_of(array, place)
-        if _is_there(source, region_of, place):
+    def _add(self, array: Any, region_of: RegionOf) -> object:
+        if region_of is torch.region_of:
+            if array.is_cpu:
+                return array
+            result = self._batch.move_tensor(array, torch.allocator(None), None)
+            if result is None:
+                result = _move_tensor(self._batch, array, torch.allocator(None), None)
+            return array.cpu() if result is None else result
+
+        source = torch.require_plain(region_of(array, self._place))
+        if source.queue is None:
             return array
-        source = batch.dense(source)
-        result, target = new_on_device(source.layout, place, may_wait=not beside_work)
-        if beside_work and target.queue is not None:
-            devices_to_settle.add(target.queue.device)
-        batch.add(source, target)
+        return self._batch.move(dense_source(self._batch, source), numpy.new_on_host)
+
+
+class Uploads:
+    """Those of one call.
+
+    With `beside_work`, the results get memory that no queued work uses, so that the copy needn't wait for any. They are
+    a loader's batch then, whose parts may be changed apart, so none is tied to another.
+    """
+
+    __slots__ = ("_batch", "_beside_work", "_device", "_place", "_tensors")
+
+    def __init__(self, place: Place, beside_work: bool = False) -> None:
+        self._place = place
+        self._beside_work = beside_work
+        self._batch = Batch(place, True, not beside_work)
+        # Each is set by the first array that needs it.
+        self._tensors: NewTensors | None = None
+        self._device: _core.Device | None = None
+
+    def move(self, arrays: Any) -> Any:
+        result = self._place.within(map_arrays, arrays, self._add, self._beside_work)
+        self._batch.run()
+        if self._beside_work and self._tensors is not None:
+            self._tensors.keep_pace()
+        if self._beside_work and self._device is not None:
+            self._device.settle()
         return result
 
-    with place.made_current():
-        result = map_arrays(arrays, upload, copies_labels=beside_work)
-    batch.run()
-    tensors.keep_pace()
-    for device in devices_to_settle:
-        device.settle()
-    return result
+    def _add(self, array: Any, region_of: RegionOf) -> object:
+        if region_of is torch.region_of:
+            if self._tensors is None and (ordinal := torch.ordinal_for(self._place)) is not None:
+                self._tensors = NewTensors(self._place, ordinal, self._beside_work)
+            if self._tensors is not None:
+                return self._add_tensor(array, self._tensors)
+
+        source = torch.require_plain(self._batch.read(array))
+        if source.queue is not None:
+            if self._is_at_place(source.queue, region_of):
+                return array
+            source = dense_source(self._batch, source)
+        return self._batch.move(source, self._new_array)
+
+    def _add_tensor(self, tensor: Any, tensors: NewTensors) -> object:
+        if tensor.is_cuda and (self._place.device is None or tensor.get_device() == tensors.ordinal):
+            return tensor
+        result = self._batch.move_tensor(tensor, tensors.allocate, tensors.queue)
+        if result is None:
+            result = _move_tensor(self._batch, tensor, tensors.allocate, tensors.queue)
+        return tensors.move_by_pytorch(tensor) if result is None else result
+
+    def _is_at_place(self, queue: _core.Queue, region_of: RegionOf) -> bool:
+        if self._place.pyopencl_queue is not None:
+            return region_of is pyopencl.region_of
+        return self._place.device is None or self._place.device is queue.device
+
+    def _new_array(self, layout: Layout) -> tuple[object, Region]:
+        self._device = self._device or self._place.device or default_device()
+        return new_on_device(layout, self._place, self._device, not self._beside_work)

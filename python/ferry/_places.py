@@ -3,11 +3,14 @@
 import contextlib
 import functools
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from . import _core
 from ._errors import NoDevice, UsageError
 from ._records import Device
+
+Result = TypeVar("Result")
 
 _open_devices: dict[str, _core.Device] = {}
 
@@ -19,11 +22,6 @@ def open_devices() -> list[_core.Device]:
 def _kept(device: _core.Device) -> _core.Device:
     """One object for a device, however it was named."""
     return _open_devices.setdefault(device.id, device)
-
-
-def cuda_ordinal(device: _core.Device) -> int | None:
-    backend, _, number = device.id.partition(":")
-    return int(number) if backend == "cuda" else None
 
 
 @functools.cache
@@ -41,7 +39,7 @@ def _device_matching(selector: str) -> _core.Device:
 def default_device() -> _core.Device:
     """The best, or where that is CUDA's, the calling thread's current one."""
     best = _device_matching("")
-    return best if cuda_ordinal(best) is None else cuda_device(_core.current_cuda_ordinal())
+    return best if best.cuda_ordinal is None else cuda_device(_core.current_cuda_ordinal())
 
 
 def device_named(which: Any) -> _core.Device:
@@ -49,12 +47,17 @@ def device_named(which: Any) -> _core.Device:
         return cuda_device(int(which))
     if is_instance(which, "pyopencl", "Device"):
         raise UsageError("for a device of PyOpenCL's, give a pyopencl.CommandQueue on it as queue=")
-    name = which.id if isinstance(which, Device) else str(which).strip()
-    if name.lower() == "cuda":
-        return cuda_device(_core.current_cuda_ordinal())
+    device = _device_spelled(which.id if isinstance(which, Device) else str(which))
+    return device or cuda_device(_core.current_cuda_ordinal())
+
+
+@functools.cache
+def _device_spelled(name: str) -> _core.Device | None:
+    """None for CUDA's current one."""
+    name = name.strip()
     if name.lower().partition(":")[0] == "cpu":
         raise UsageError(f"the device '{name}' is the host: use ferry.to_host, or 'best-cpu' for OpenCL's CPU device")
-    return _device_matching(name)
+    return None if name.lower() == "cuda" else _device_matching(name)
 
 
 @functools.cache
@@ -112,10 +115,11 @@ def _stream_ordinal(stream: Any) -> int | None:
 class Place:
     """What a call's `device`, `stream` and `queue` say."""
 
-    __slots__ = ("device", "pyopencl_queue", "queue", "stream")
+    __slots__ = ("callers_stream", "device", "pyopencl_queue", "queue", "stream")
 
     def __init__(self, device: object = None, stream: Any = None, queue: Any = None) -> None:
         self.stream = stream
+        self.callers_stream: Any = None  # PyTorch's current one, where `within` has replaced it
         self.pyopencl_queue = queue
         self.device: _core.Device | None = None
         self.queue: _core.Queue | None = None
@@ -140,7 +144,7 @@ class Place:
         its_own = _stream_ordinal(stream)
         if self.device is None:
             self.device = cuda_device(_core.current_cuda_ordinal() if its_own is None else its_own)
-        ordinal = cuda_ordinal(self.device)
+        ordinal = self.device.cuda_ordinal
         if ordinal is None or its_own not in (None, ordinal):
             raise UsageError(f"the stream doesn't belong to {self.device.id}")
         self.queue = cuda_queue(ordinal, handle)
@@ -151,14 +155,19 @@ class Place:
             return self.queue
         return own_queue(device)
 
-    def made_current(self) -> contextlib.AbstractContextManager[object]:
-        """Within it, a library's own stream is that library's current one."""
-        context: contextlib.AbstractContextManager[object] = contextlib.nullcontext()
+    def within(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Meanwhile, a library's own stream is that library's current one."""
+        if self.stream is None:
+            return work(*arguments)
+        context = contextlib.nullcontext()
         if is_instance(self.stream, "torch.cuda", "Stream"):
-            context = sys.modules["torch"].cuda.stream(self.stream)
+            cuda = sys.modules["torch"].cuda
+            self.callers_stream = cuda.current_stream(self.stream.device)
+            context = cuda.stream(self.stream)
         elif _is_cupy_stream(self.stream):
             context = self.stream
-        return context
+        with context:
+            return work(*arguments)
 
 
 ANYWHERE = Place()

@@ -5,7 +5,7 @@ from inspect import GEN_CLOSED, getgeneratorstate
 from typing import Any
 
 from ._errors import UsageError
-from ._moving import upload_all
+from ._moving import Uploads
 from ._places import Place
 
 
@@ -38,7 +38,7 @@ class Prefetched:
 
 def _uploads(loader: Iterable[Any], place: Place) -> Generator[Any, None, None]:
     for batch in loader:
-        yield upload_all(batch, place, beside_work=True)
+        yield Uploads(place, beside_work=True).move(batch)
 
 
 def prefetch(batches: Iterable[Any], device: Any = None, *, stream: Any = None, queue: Any = None) -> Prefetched:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from . import _elements
+from ._core import Layout
 from ._errors import UsageError
-from ._regions import Layout
 
 # The format's own limit. It serves for an index too.
 MOST_HEADER_BYTES = 100_000_000

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from . import _core, _elements
+from ._core import Layout, Region
 from ._errors import Error, UsageError
 from ._frameworks import torch
 from ._frameworks.torch_streams import NewTensors
 from ._moving import new_on_device
 from ._places import Place, default_device
-from ._regions import Layout, Region
 from ._safetensors import Shard, open_shards
 
 Allocate = Callable[[Layout], tuple[object, Region]]
@@ -48,14 +48,14 @@ def load_safetensors(
     with contextlib.ExitStack() as open_files:
         shards = open_shards(Path(os.path.expanduser(os.fsdecode(path))), open_files)
         place = Place(device, stream, queue)
-        weights: dict[str, Any] = {}
-        tensors = NewTensors(place)
-        with place.made_current():
-            loading_queue, allocate = (
-                _array_maker(place, shards) if framework is None else _tensor_maker(place, tensors)
-            )
-            for shard in shards:
-                _load(shard, loading_queue, allocate, weights)
+        return place.within(_load_all, shards, place, framework)
+
+
+def _load_all(shards: list[Shard], place: Place, framework: str | None) -> dict[str, Any]:
+    queue, allocate = _array_maker(place, shards) if framework is None else _tensor_maker(place)
+    weights: dict[str, Any] = {}
+    for shard in shards:
+        _load(shard, queue, allocate, weights)
     return weights
 
 
@@ -63,17 +63,24 @@ def _array_maker(place: Place, shards: list[Shard]) -> tuple[_core.Queue, Alloca
     if place.pyopencl_queue is not None:
         for element in {tensor.layout.element for shard in shards for tensor in shard.tensors}:
             _elements.require_numpy(element)
-    return place.queue_on(place.device or default_device()), lambda layout: new_on_device(layout, place)
+    device = place.device or default_device()
+    return place.queue_on(device), lambda layout: new_on_device(layout, place, device)
 
 
-def _tensor_maker(place: Place, tensors: NewTensors) -> tuple[_core.Queue, Allocate]:
+def _tensor_maker(place: Place) -> tuple[_core.Queue, Allocate]:
     importlib.import_module("torch")
     ordinal = torch.ordinal_for(place)
     if ordinal is None:
         raise UsageError("PyTorch has no tensors on an OpenCL device; leave framework= out")
     if place.queue is not None:
         place.queue.wait()
-    return torch.current_queue(ordinal), lambda layout: tensors.make(torch.new_on_device, layout, ordinal)
+    tensors = NewTensors(place, ordinal)
+
+    def allocate(layout: Layout) -> tuple[object, Region]:
+        tensor = tensors.make(layout)
+        return tensor, Region(layout, tensor, tensor.data_ptr(), tensors.queue)
+
+    return tensors.queue, allocate
 
 
 def _load(shard: Shard, queue: _core.Queue, allocate: Allocate, weights: dict[str, object]) -> None:
@@ -81,7 +88,7 @@ def _load(shard: Shard, queue: _core.Queue, allocate: Allocate, weights: dict[st
         for tensor in shard.tensors:
             weights[tensor.name], region = allocate(tensor.layout)
             if tensor.layout.nbytes != 0:
-                yield tensor.start, region.view()
+                yield tensor.start, queue.device.view(region.memory, region.offset, tensor.layout.nbytes)
 
     try:
         queue.read(shard.descriptor, functools.partial(next, parts(), None))

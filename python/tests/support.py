@@ -27,6 +27,23 @@ def random_array(shape, dtype=np.float32):
     return data.view(dtype).reshape(shape)
 
 
+def random_view(chance, shape, steps=(-2, -1, 1, 1, 1, 2)):
+    """The shape of a whole array, and a function that gives a view of it with that shape, and with any strides."""
+    order = chance.permutation(len(shape)).tolist()
+    slices, whole = [], []
+    for axis in order:
+        step, margin = int(chance.choice(steps)), int(chance.integers(2))
+        whole.append((int(shape[axis]) - 1) * abs(step) + 1 + margin)
+        slices.append(slice(margin, None, step) if step > 0 else slice(-1 - margin, None, step))
+    back = tuple(np.argsort(order).tolist())
+
+    def view(array):
+        part = array[tuple(slices)]
+        return part.permute(back) if hasattr(part, "permute") else part.transpose(back)
+
+    return tuple(whole), view
+
+
 def assert_same(found, expected):
     assert isinstance(found, np.ndarray)
     assert (found.shape, found.dtype) == (expected.shape, expected.dtype)

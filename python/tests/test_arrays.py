@@ -153,15 +153,39 @@ def test_a_listed_device_names_one_and_the_default_is_the_best():
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
-        ("text", "given the type str"),
-        (None, "given the type NoneType"),
-        (np.array([object()]), "pointers to objects"),
+        (object(), "given the type object"),
+        (iter([np.ones(2)]), "given the type list_iterator"),
         (np.ma.masked_equal([1, 2], 1), "lose its mask"),
     ],
 )
 def test_what_is_no_plain_array_is_refused(cpu, value, cause):
     with pytest.raises(ferry.UsageError, match=cause):
         ferry.to_device(value, cpu)
+
+
+@pytest.mark.parametrize("value", ["text", None, 3, 2.5, np.array([object()])], ids=lambda value: type(value).__name__)
+def test_what_holds_no_array_passes_through_by_itself(cpu, value):
+    assert ferry.to_device(value, cpu) is value
+    assert ferry.to_host(value) is value
+
+
+def test_arrays_that_are_the_same_memory_stay_tied(device):
+    weight = random_array((4, 4))
+    others = [weight.T, weight[:2], weight.view(np.int32), weight.copy()]
+    first, second, *rest = remotes = ferry.to_device([weight, weight[:], *others], device)
+    assert first is second
+    assert len({id(each) for each in remotes}) == 5
+    back = ferry.to_host(remotes)
+    assert back[0] is back[1]
+    for found, expected in zip(back[1:], [weight, *others], strict=True):
+        assert_same(found, expected)
+
+
+def test_the_parts_of_a_loaders_batch_are_not_tied(device):
+    words = np.ones(2)
+    (batch,) = ferry.prefetch([{"inputs": words, "labels": words}], device)
+    ferry.copy(np.zeros(2), batch["labels"])
+    assert ferry.to_host(batch["inputs"]).tolist() == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -236,8 +260,7 @@ def read_only(values):
         (OnlyDlpack(read_only(np.zeros(4, np.uint8))), "read-only"),
         (OldDlpack(np.zeros(4, np.uint8)), "read-only"),
         (b"1234", "read-only"),
-        (np.zeros(8, np.uint8)[::2], "is strided"),
-        (np.zeros(4, np.uint8)[::-1], "is strided"),
+        (np.lib.stride_tricks.as_strided(np.zeros(1, np.uint8), (4,), (0,)), "is broadcast"),
         (np.zeros((2, 2), np.uint8), r"shape \(4,\).*\(2, 2\)"),
         (np.zeros(4, np.int8), "dtype uint8.*int8"),
         ([0, 0, 0, 0], "is a list, where an array"),
@@ -257,11 +280,6 @@ def test_containers_of_different_forms_are_refused():
         ferry.copy({"a": one}, {"a": one, "b": one})
     with pytest.raises(ferry.UsageError, match=r"source\['a'\] has 2 items"):
         ferry.copy({"a": [one, one]}, {"a": [one]})
-
-
-def test_a_device_array_in_another_order_is_refused_by_name(device):
-    with pytest.raises(ferry.UsageError, match="is strided"):
-        ferry.copy(ferry.to_device(np.zeros((2, 3), order="F"), device), np.zeros((2, 3)))
 
 
 def test_a_device_array_never_passes_for_its_elements(device):
@@ -343,8 +361,8 @@ def test_targets_may_be_tied_or_adjacent_but_not_overlap(device):
     assert whole.tolist() == [2, 2, 1, 1]
     with pytest.raises(ferry.UsageError, match="overlap"):
         ferry.copy([one, two], [whole[:2], whole[1:3]])
-    with pytest.raises(ferry.UsageError, match="overlap"):
-        ferry.copy([whole[::-3], one], [two, whole[:2]])
+    ferry.copy(whole, whole)
+    assert whole.tolist() == [2, 2, 1, 1]
 
 
 def test_a_dict_whose_items_are_its_attributes(cpu):

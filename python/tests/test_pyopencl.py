@@ -45,12 +45,8 @@ def test_slices_and_pooled_memory(queue):
     assert_same(remote.get(), source)
 
 
-def test_strided_and_overlapping_arrays_are_refused_by_name(queue):
+def test_overlapping_arrays_are_refused(queue):
     remote = pyopencl.array.zeros(queue, 8, np.uint8)
-    with pytest.raises(ferry.UsageError, match="is strided"):
-        ferry.to_host(remote[::2])
-    with pytest.raises(ferry.UsageError, match="is strided"):
-        ferry.copy(np.ones(4, np.uint8), remote[::2])
     with pytest.raises(ferry.UsageError, match="overlap"):
         ferry.copy(remote[:4], remote[2:6])
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import _array, _core
-from .._places import Place, is_instance
-from .._regions import Region
-from . import cupy, dlpack, numpy, pyopencl, torch
+from .. import _array
+from .._core import Queue, Region
+from .._places import Place
+from . import cuda_array, cupy, dlpack, numpy, pyopencl, torch
 
-RegionOf = Callable[[Any, Place], Region]
+RegionOf = Callable[[Any, Place], Region | None]
 
 
 def _is_subclass(kind: type, module: str, name: str) -> bool:
@@ -20,7 +20,7 @@ def _is_subclass(kind: type, module: str, name: str) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _reader_of_type(kind: type) -> RegionOf | None:
+def reader_of_type(kind: type) -> RegionOf | None:
     if _is_subclass(kind, "torch", "Tensor"):
         return torch.region_of
     if issubclass(kind, np.ndarray | np.generic) and not issubclass(kind, str):
@@ -33,25 +33,29 @@ def _reader_of_type(kind: type) -> RegionOf | None:
         return pyopencl.region_of
     if hasattr(kind, "__dlpack__"):
         return dlpack.region_of
+    if hasattr(kind, "__cuda_array_interface__"):
+        return cuda_array.region_of
     return None
 
 
 def reader_for(value: Any) -> RegionOf | None:
     """None for what is no array."""
-    reader = _reader_of_type(value.__class__)
+    reader = reader_of_type(value.__class__)
     if reader is None and numpy.has_buffer(value):
         return numpy.region_of_buffer
     return reader
 
 
-def queues_of(region: Region) -> list[_core.Queue]:
-    """Where work on the memory may be queued. On the host that is only pinned memory, by copies that don't block."""
-    if region.queue is not None:
-        return [region.queue]
-    uses_cuda = "torch" in sys.modules or "cupy" in sys.modules
-    if not uses_cuda or not _core.is_pinned(region.memory):
-        return []
-    if is_instance(region.owner, "torch", "Tensor"):
-        return torch.current_queues()
+# The bindings call these two.
+
+
+def region_of(array: Any, place: Place) -> Region | None:
+    """None for a tensor."""
+    reader = reader_for(array)
+    assert reader is not None
+    return reader(array, place)
+
+
+def queues_for_pinned_memory(of_tensor: bool) -> list[Queue]:
     # Either library's pinned memory may be behind a NumPy array.
-    return torch.current_queues() + cupy.current_queues()
+    return torch.current_queues() if of_tensor else torch.current_queues() + cupy.current_queues()

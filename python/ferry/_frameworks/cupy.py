@@ -3,25 +3,33 @@
 import sys
 from typing import Any
 
-from .. import _core, _elements
+from .. import _elements
+from .._core import Layout, Queue, Region
 from .._places import ANYWHERE, Place, cuda_queue
-from .._regions import Layout, Region
 
 
-def _current_queue(ordinal: int) -> _core.Queue:
+def _current_queue(ordinal: int) -> Queue:
     return cuda_queue(ordinal, sys.modules["cupy"].cuda.get_current_stream(ordinal).ptr)
 
 
-def current_queues() -> list[_core.Queue]:
+def current_queues() -> list[Queue]:
     return [_current_queue(sys.modules["cupy"].cuda.Device().id)] if "cupy" in sys.modules else []
 
 
 def region_of(array: Any, place: Place) -> Region:
-    strides = None if array.flags.c_contiguous else array.strides
-    layout = Layout(array.shape, _elements.from_numpy(array.dtype), strides)
-    return Region(layout, array, array.data.ptr, _current_queue(array.device.id), make_contiguous=_make_contiguous)
+    layout = Layout(array.shape, _elements.from_numpy(array.dtype), array.strides)
+    memory = array.data
+    return Region(layout, array, memory.ptr, _current_queue(memory.device_id))
 
 
-def _make_contiguous(array: Any) -> Region:
-    with array.device:
-        return region_of(array.copy(order="C"), ANYWHERE)
+def new_beside(other: Region, layout: Layout) -> Region:
+    cupy = sys.modules["cupy"]
+    with other.owner.device:
+        memory = cupy.cuda.alloc(layout.nbytes)
+        array = cupy.ndarray(layout.shape, _elements.require_numpy(layout.element), memory, layout.strides)
+    return region_of(array, ANYWHERE)
+
+
+def assign(source: Region, target: Region) -> None:
+    with target.owner.device:
+        sys.modules["cupy"].copyto(target.owner, source.owner, casting="unsafe")

@@ -4,9 +4,9 @@ from typing import Any
 
 from .. import _core, _elements
 from .._array import DLPACK_CPU, DLPACK_CUDA
+from .._core import Layout, Region
 from .._errors import UsageError
 from .._places import Place, cuda_device, is_instance
-from .._regions import Layout, Region
 
 DLPACK_CUDA_HOST = 3
 DLPACK_CUDA_MANAGED = 13
@@ -21,11 +21,9 @@ def region_of(array: Any, place: Place) -> Region:
         raise UsageError(f"a {type(array).__name__} won't give its memory through DLPack: {refusal}") from refusal
 
     element = _elements.from_dlpack(imported.element)
-    layout = Layout(tuple(imported.shape), element, tuple(step * element.size for step in imported.strides))
-    if layout.is_ordered_as(None):
-        layout.strides = None
+    layout = Layout(imported.shape, element, [step * element.size for step in imported.strides])
     writable = imported.writable and not is_instance(array, "jax", "Array")
-    return Region(layout, imported, imported.address, queue, writable=writable)
+    return Region(layout, imported, imported.address, queue, 0, writable)
 
 
 def _queue_for(array: Any, place: Place) -> _core.Queue | None:

@@ -4,20 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from .. import _array, _elements
+from .. import _array, _core, _elements, _host_memory
+from .._core import Layout, Region
 from .._errors import UsageError
 from .._places import ANYWHERE, Place, is_instance
-from .._regions import Layout, Region, address_of, new_on_host
 
 
 def region_of(value: Any, place: Place) -> Region:
     if is_instance(value, "numpy.ma", "MaskedArray"):
         raise UsageError("a masked array would lose its mask; copy its .filled(), or its .data and .mask")
     array = np.asarray(value)
-    strides = None if array.flags.c_contiguous else array.strides
-    layout = Layout(array.shape, _elements.from_numpy(array.dtype), strides)
-    writable = array.flags.writeable and not isinstance(value, np.generic)
-    return Region(layout, array, address_of(array), writable=writable)
+    if isinstance(value, np.generic):
+        # It is a copy, so a write would be lost.
+        array.flags.writeable = False
+    return _core.read_numpy(array)
 
 
 def holds_text_or_objects(array: Any) -> bool:
@@ -39,12 +39,26 @@ def region_of_buffer(value: Any, place: Place) -> Region:
     return region_of(np.asarray(memoryview(value)), place)
 
 
-def new_on_host_like(layout: Layout) -> tuple[object, Region]:
+def new_on_host(layout: Layout) -> tuple[object, Region]:
     """A NumPy array where it has the dtype."""
     dtype = _elements.to_numpy(layout.element)
     if dtype is None:
         own = _array.Array(layout, None)
         return own, _array.region_of(own, ANYWHERE)
-    region = new_on_host(layout)
-    strides = layout.strides if layout.nbytes else None
-    return np.ndarray(layout.shape, dtype, region.owner, strides=strides), region
+    array = _host_memory.new_array(layout, dtype)
+    return array, _core.read_numpy(array)
+
+
+def new_beside(other: Region, layout: Layout) -> Region:
+    return _host_memory.new_region(layout)
+
+
+def assign(source: Region, target: Region) -> None:
+    if source.layout.element == target.layout.element:
+        _host_memory.copy_bits(source, target)
+    else:
+        np.copyto(_as_numbers(target), _as_numbers(source), casting="unsafe")
+
+
+def _as_numbers(region: Region) -> Any:
+    return _host_memory.as_array(region).view(_elements.require_numpy(region.layout.element))

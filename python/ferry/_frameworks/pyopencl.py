@@ -4,9 +4,9 @@ import importlib
 from typing import Any
 
 from .. import _elements
+from .._core import Layout, Region
 from .._errors import UsageError
 from .._places import Place, is_instance, opencl_queue
-from .._regions import Layout, Region, c_strides
 
 
 def region_of(array: Any, place: Place) -> Region:
@@ -25,16 +25,15 @@ def region_of(array: Any, place: Place) -> Region:
     if any(event.command_queue != chosen for event in array.events):
         array.finish()
     layout = Layout(tuple(map(int, array.shape)), _elements.from_numpy(array.dtype), tuple(map(int, array.strides)))
-    if layout.is_ordered_as(None):
-        layout.strides = None
     memory = 0 if array.base_data is None else array.base_data.int_ptr
     return Region(layout, array, memory, queue, int(array.offset))
 
 
 def new_like(layout: Layout, place: Place) -> tuple[object, Region]:
     """In C's or Fortran's order, since PyOpenCL computes with no other."""
-    fortran = tuple(reversed(c_strides(layout.shape[::-1], layout.element.size)))
-    order = "F" if layout.strides is not None and layout.is_ordered_as(fortran) else "C"
+    shape, element = layout.shape, layout.element
+    fortran = Layout(shape, element, Layout(shape[::-1], element).strides[::-1])
+    order = "F" if layout == fortran and layout != Layout(shape, element) else "C"
     dtype = _elements.require_numpy(layout.element)
     array = importlib.import_module("pyopencl.array").empty(place.pyopencl_queue, layout.shape, dtype, order)
     return array, region_of(array, place)

@@ -1,14 +1,20 @@
-"""PyTorch's tensors."""
+"""PyTorch's tensors. The bindings read their memory."""
 
 import functools
 import sys
+from collections.abc import Callable
 from typing import Any
 
-from .. import _core, _elements
+from .. import _elements
+from .._core import Layout, Queue, Region
 from .._elements import Element
 from .._errors import NoDevice, UsageError
-from .._places import ANYWHERE, Place, cuda_device, cuda_ordinal, cuda_queue
-from .._regions import RECYCLED_FROM, Layout, Region, host_bytes
+from .._host_memory import RECYCLED_FROM
+from .._places import Place, cuda_device, cuda_queue
+from . import torch_storages
+
+# Gives a new tensor like one that has so many bytes.
+Allocate = Callable[[Any, int], Any]
 
 
 @functools.cache
@@ -17,14 +23,34 @@ def _torch() -> Any:
 
 
 @functools.cache
-def _host() -> Any:
-    return _torch().device("cpu")
+def device_of(ordinal: int | None) -> Any:
+    """None is the host."""
+    return _torch().device("cpu") if ordinal is None else _torch().device("cuda", ordinal)
 
 
-@functools.cache
-def _element(dtype: Any) -> Element:
+def region_of(tensor: Any, place: Place) -> None:
+    """It only marks a tensor among the readers."""
+
+
+def require_plain(region: Region | None) -> Region:
+    if region is None:
+        raise UsageError(
+            "this tensor is more than its memory, as one is that requires a gradient, is sparse or is a subclass; "
+            "copy it to or from another tensor, or detach() it"
+        )
+    return region
+
+
+def element_of(dtype: Any) -> Element | None:
+    """None for a quantized one, whose scale is not in its memory."""
     name = str(dtype).removeprefix("torch.")
-    return _elements.BY_NAME.get(name) or Element(name, dtype.itemsize)
+    return None if name.startswith("q") else _elements.BY_NAME.get(name) or Element(name, dtype.itemsize)
+
+
+def is_recorded() -> bool:
+    """By torch.jit.trace, or for gradients in forward mode."""
+    torch = _torch()
+    return bool(torch._C._is_tracing() or torch.autograd.forward_ad._current_level >= 0)
 
 
 def _dtype(element: Element) -> Any:
@@ -34,60 +60,23 @@ def _dtype(element: Element) -> Any:
     return dtype
 
 
-def current_queue(ordinal: int) -> _core.Queue:
+def current_queue(ordinal: int) -> Queue:
     # torch.cuda.current_stream takes half as long as a small copy. This is what PyTorch's own compiled code calls.
     return cuda_queue(ordinal, _torch()._C._cuda_getCurrentRawStream(ordinal))
 
 
-def current_queues() -> list[_core.Queue]:
+def current_queues() -> list[Queue]:
     """On each device that PyTorch has used."""
     if "torch" not in sys.modules or not _torch().cuda.is_initialized():
         return []
-    return [
-        current_queue(ordinal) for ordinal in range(_device_count()) if _torch()._C._cuda_hasPrimaryContext(ordinal)
-    ]
+    if _device_count() == 1:
+        return [current_queue(0)]
+    return [current_queue(each) for each in range(_device_count()) if _torch()._C._cuda_hasPrimaryContext(each)]
 
 
 @functools.cache
 def _device_count() -> int:
     return int(_torch().cuda.device_count())
-
-
-def peculiarity(tensor: Any) -> str | None:
-    """What the tensor has beyond plain memory, so that only PyTorch itself can move it."""
-    torch = _torch()
-    if type(tensor) is not torch.Tensor and type(tensor) is not torch.nn.Parameter:
-        return f"is a {type(tensor).__name__}"
-    if tensor.requires_grad and torch.is_grad_enabled():
-        return "requires a gradient"
-    if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_quantized:
-        return "is sparse, nested or quantized"
-    if not torch._C._has_storage(tensor):
-        return "has no memory of its own, as inside vmap"
-    if tensor.is_conj() or tensor.is_neg():
-        return "is a conjugated or negated view"
-    if not (tensor.is_cpu or tensor.is_cuda):
-        return f"is on the device {tensor.device}"
-    return None
-
-
-def region_of(tensor: Any, place: Place) -> Region:
-    if reason := peculiarity(tensor):
-        raise UsageError(f"this tensor {reason}, which a copy of its memory would lose; use PyTorch's own copy_")
-    return plain_region_of(tensor)
-
-
-def plain_region_of(tensor: Any) -> Region:
-    """Of a tensor with no peculiarity."""
-    element = _element(tensor.dtype)
-    strides = None if tensor.is_contiguous() else tuple(step * element.size for step in tensor.stride())
-    queue = current_queue(tensor.get_device()) if tensor.is_cuda else None
-    layout = Layout(tuple(tensor.shape), element, strides)
-    return Region(layout, tensor, tensor.data_ptr(), queue, make_contiguous=_contiguous)
-
-
-def _contiguous(tensor: Any) -> Region:
-    return region_of(tensor.contiguous(), ANYWHERE)
 
 
 @functools.cache
@@ -100,56 +89,42 @@ def _require_cuda() -> None:
 
 def ordinal_for(place: Place) -> int | None:
     """Of the CUDA device for new tensors. None for OpenCL, where there can be none."""
-    ordinal = None if place.device is None else cuda_ordinal(place.device)
+    ordinal = None if place.device is None else place.device.cuda_ordinal
     if place.device is not None and ordinal is None:
         return None
     _require_cuda()
-    return _torch().cuda.current_device() if ordinal is None else ordinal
+    return _torch()._C._cuda_getDevice() if ordinal is None else ordinal
 
 
-def new_on_device(layout: Layout, ordinal: int) -> tuple[object, Region]:
-    tensor = _torch().empty_strided(layout.shape, layout.element_steps(), dtype=_dtype(layout.element), device=ordinal)
-    return tensor, Region(layout, tensor, tensor.data_ptr(), current_queue(ordinal))
+@functools.cache
+def allocator(ordinal: int | None) -> Allocate:
+    """Its tensors have the strides that `.to()` gives."""
+    empty_like = _torch().empty_like
+    device = device_of(ordinal)
+
+    def allocate(like: Any, size: int) -> Any:
+        if ordinal is not None or size < RECYCLED_FROM:
+            return empty_like(like, device=device)
+        strides = empty_like(like, device="meta").stride()
+        return torch_storages.new_tensor(like.shape, strides, like.dtype, size)
+
+    return allocate
 
 
-def new_on_device_like(source: Region, ordinal: int) -> tuple[object, Region]:
-    """For the dense region of a tensor, with the strides that `.to()` gives."""
-    tensor = _torch().empty_like(source.owner, device=ordinal)
-    return tensor, Region(source.layout, tensor, tensor.data_ptr(), current_queue(ordinal))
+def new_tensor(layout: Layout, ordinal: int | None) -> Any:
+    dtype = _dtype(layout.element)
+    if ordinal is None and layout.nbytes >= RECYCLED_FROM:
+        return torch_storages.new_tensor(layout.shape, layout.element_strides, dtype, layout.nbytes)
+    return _torch().empty_strided(layout.shape, layout.element_strides, dtype=dtype, device=device_of(ordinal))
 
 
-def new_on_host_like(source: Region) -> tuple[object, Region]:
-    """The same, as `.cpu()` gives."""
-    torch = _torch()
-    like = source.owner
-    if source.layout.nbytes < RECYCLED_FROM:
-        tensor = torch.empty_like(like, device="cpu")
-    else:
-        storage = torch.from_numpy(host_bytes(source.layout.nbytes)).untyped_storage()
-        tensor = torch.empty(0, dtype=like.dtype, device="cpu").set_(storage, 0, like.shape, like.stride())
-    return tensor, Region(source.layout, tensor, tensor.data_ptr())
+def new_beside(other: Region, layout: Layout) -> Region:
+    tensor = new_tensor(layout, None if other.queue is None else other.queue.device.cuda_ordinal)
+    return Region(layout, tensor, tensor.data_ptr(), other.queue)
 
 
-def upload_alone(tensor: Any, place: Place) -> object:
-    """The most common call, for which the general way would cost as much as a small copy. None for any other."""
-    if peculiarity(tensor) or not tensor.is_cpu or not tensor.is_contiguous():
-        return None
-    ordinal = ordinal_for(place)
-    # The copy's own stream must be the only one that can have work on the source.
-    if ordinal is None or (_device_count() > 1 and tensor.is_pinned()):
-        return None
-    result = _torch().empty_like(tensor, device=ordinal)
-    current_queue(ordinal).upload(tensor.data_ptr(), result.data_ptr(), tensor.nbytes)
-    return result
-
-
-def download_alone(tensor: Any) -> object:
-    """The same, for a small download."""
-    if peculiarity(tensor) or not tensor.is_cuda or not tensor.is_contiguous() or tensor.nbytes >= RECYCLED_FROM:
-        return None
-    result = _torch().empty_like(tensor, device=_host())
-    current_queue(tensor.get_device()).download(tensor.data_ptr(), result.data_ptr(), tensor.nbytes)
-    return result
+def assign(source: Region, target: Region) -> None:
+    target.owner.copy_(source.owner)
 
 
 def note_change(tensor: Any) -> None:

@@ -1,16 +1,13 @@
 """New tensors that two streams use. PyTorch's allocator knows only the one that made a tensor, unless it is told."""
 
-import contextlib
 import functools
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from .. import _core
-from .._places import Place, cuda_device, is_instance
-from .._regions import Region
-
-Like = TypeVar("Like")
+from .._places import Place, cuda_device, cuda_queue
+from . import torch as tensors
 
 
 def _cuda() -> Any:
@@ -44,45 +41,40 @@ def _storages_of(tensor: Any) -> Iterator[Any]:
 
 
 class NewTensors:
-    """Those of one call. Each is safe to use on the caller's current stream, and on one that was given.
+    """Those of one call, on one device. Each is safe to use on the caller's current stream, and on one that was given.
 
     With `beside_work`, they are made on a stream of Ferry's own, to be filled while the current one works.
     """
 
-    def __init__(self, place: Place, beside_work: bool = False) -> None:
-        self._given = place.stream if is_instance(place.stream, "torch.cuda", "Stream") else None
-        self._callers = None if self._given is None else _cuda().current_stream(self._given.device)
-        self._beside_work = beside_work and place.stream is None
-        self._followers: dict[Any, Any] = {}
+    __slots__ = ("_callers", "_given", "_own", "allocate", "ordinal", "queue")
 
-    @contextlib.contextmanager
-    def _beside_current_stream(self, ordinal: int) -> Iterator[Any]:
-        current = _cuda().current_stream(ordinal)
-        own, _ = _stream_beside(current)
-        self._followers[own] = current
-        with _cuda().stream(own):
-            yield current
-
-    def make(
-        self, allocate: Callable[[Like, int], tuple[Any, Region]], like: Like, ordinal: int
-    ) -> tuple[object, Region]:
-        """`allocate` gives a plain tensor and its region. A stream that was given is the current one."""
-        if self._beside_work:
-            with self._beside_current_stream(ordinal) as callers:
-                tensor, region = allocate(like, ordinal)
+    def __init__(self, place: Place, ordinal: int, beside_work: bool = False) -> None:
+        """Within `place.within`."""
+        self.ordinal = ordinal
+        self.allocate = allocate = tensors.allocator(ordinal)
+        self.queue = tensors.current_queue(ordinal)  # in which they are made
+        self._given: Any = None
+        self._own: Any = None
+        self._callers: Any = None
+        if place.callers_stream is not None:
+            self._given, self._callers = place.stream, place.callers_stream
+        elif beside_work and place.stream is None:
+            self._callers = _cuda().current_stream(ordinal)
+            self._own, own_queue = _stream_beside(self._callers)
+            self.queue = cuda_queue(ordinal, own_queue.handle)
         else:
-            callers = self._callers
-            tensor, region = allocate(like, ordinal)
-        if callers is not None:
-            tensor.record_stream(callers)
-        return tensor, region
+            return
+        self.allocate = functools.partial(_for_two_streams, self._own, self._callers, allocate)
 
-    def move_by_pytorch(self, tensor: Any, ordinal: int) -> Any:
+    def make(self, layout: _core.Layout) -> Any:
+        return _for_two_streams(self._own, self._callers, tensors.new_tensor, layout, self.ordinal)
+
+    def move_by_pytorch(self, tensor: Any) -> Any:
         """On the caller's stream, since a subclass may hold memory that Ferry can't find."""
         if self._given is None:
-            return tensor.to(ordinal)
+            return tensor.to(tensors.device_of(self.ordinal))
         with _cuda().stream(self._callers):
-            result = tensor.to(ordinal)
+            result = tensor.to(self.ordinal)
         torch = sys.modules["torch"]
         for storage in _storages_of(result):
             torch.empty(0, dtype=torch.uint8, device=storage.device).set_(storage).record_stream(self._given)
@@ -90,5 +82,13 @@ class NewTensors:
 
     def keep_pace(self) -> None:
         """The next uploads follow the work that is queued now. Or a loop could run ahead and fill the GPU's memory."""
-        for own, current in self._followers.items():
-            own.wait_stream(current)
+        if self._own is not None:
+            self._own.wait_stream(self._callers)
+
+
+def _for_two_streams(own: Any, callers: Any, allocate: Callable[..., Any], *arguments: Any) -> Any:
+    with _cuda().stream(own):
+        tensor = allocate(*arguments)
+    if callers is not None:
+        tensor.record_stream(callers)
+    return tensor

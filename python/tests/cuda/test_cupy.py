@@ -37,6 +37,19 @@ def test_strided_sources(view):
     assert_same(target, view(source))
 
 
+@pytest.mark.parametrize("side", [5, 1500])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("view", [lambda a: a.T, lambda a: a[:, 2:], lambda a: a[::-2, ::3]])
+def test_targets_with_gaps_or_another_dtype(view, dtype, side):
+    expected = np.zeros((side, side), np.float32)
+    source = np.random.default_rng(1).random(view(expected).shape).astype(dtype)
+    view(expected)[...] = source
+    for origin in (source, cupy.asarray(source)):
+        target = cupy.zeros((side, side), np.float32)
+        ferry.copy(origin, view(target))
+        assert_same(target.get(), expected)
+
+
 @pytest.mark.parametrize("size", [64, 8 * MIB])
 @pytest.mark.parametrize("kind", ["null", "ptds", "non-blocking"])
 def test_copies_that_race_with_work_on_the_stream(kind, size):

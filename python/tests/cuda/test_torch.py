@@ -9,28 +9,13 @@ import ferry
 
 torch = pytest.importorskip("torch")
 
+from tensors import assert_alike, bits, random_tensor  # noqa: E402
+
 DTYPES = (
     "bool uint8 int8 int16 uint16 int32 uint32 int64 uint64 float16 bfloat16 float32 float64 complex64 complex128 "
     "float8_e4m3fn float8_e5m2 float8_e8m0fnu float4_e2m1fn_x2"
 ).split()
 SIZES = [64, 16 * MIB]
-
-
-def random_tensor(shape, dtype=torch.float32):
-    size = int(np.prod(shape)) * dtype.itemsize
-    return torch.randint(2 if dtype == torch.bool else 256, (size,), dtype=torch.uint8).view(dtype).reshape(shape)
-
-
-def bits(tensor):
-    return tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().tobytes()
-
-
-def assert_alike(found, expected):
-    assert type(found) is torch.Tensor
-    assert (found.shape, found.dtype, found.device) == (expected.shape, expected.dtype, expected.device)
-    assert found.stride() == expected.stride()
-    same_bits = bits(found) == bits(expected)
-    assert same_bits
 
 
 def keep_busy():
@@ -65,6 +50,8 @@ def test_tensors_come_back_as_from_to_and_cpu(dtype, shape):
         lambda t: t.contiguous(memory_format=torch.channels_last),
         lambda t: t[:, ::2, 1:],
         lambda t: t[1:],
+        lambda t: t[:, :2],
+        lambda t: t.transpose(1, 3)[:, 1:, ::2],
         lambda t: t[:1].expand(3, -1, -1, -1),
     ],
 )
@@ -82,8 +69,16 @@ def test_peculiar_tensors_go_by_pytorchs_own_way():
     assert weight.grad.tolist() == [2, 2, 2]
     assert ferry.to_device(torch.tensor([1j]).conj()).item() == -1j
     assert ferry.to_device(torch.eye(2).to_sparse()).to_dense().tolist() == [[1, 0], [0, 1]]
-    with pytest.raises(ferry.UsageError, match="requires a gradient"):
+    with pytest.raises(RuntimeError, match="leaf Variable that requires grad"):
         ferry.copy(torch.zeros(3, device="cuda"), weight)
+    with pytest.raises(ferry.UsageError, match="requires a gradient"):
+        ferry.copy(weight, ferry.to_device(np.zeros(3, np.float32)))
+    assert ferry.to_device(torch.tensor([1j]).conj().imag).item() == -1
+    assert ferry.to_device(torch.nested.nested_tensor([weight.detach()])).unbind()[0].tolist() == [1, 1, 1]
+    assert ferry.to_device(torch.quantize_per_tensor(weight.detach(), 0.5, 0, torch.qint8)).dequantize().sum() == 3
+    assert torch.vmap(ferry.to_device)(torch.ones(2, 3)).sum().item() == 6
+    assert torch.jit.trace(lambda each: ferry.to_device(each) + 1, torch.ones(2))(torch.zeros(2)).tolist() == [1, 1]
+    assert torch.func.jvp(ferry.to_device, (torch.ones(1),), (torch.full((1,), 3.0),))[1].item() == 3
 
 
 def test_autograd_notices_a_copy_into_what_it_saved():
