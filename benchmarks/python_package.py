@@ -33,7 +33,8 @@ def seconds_of(call: Call, repeats: int) -> float:
     start = time.perf_counter()
     for _ in range(repeats):
         call()
-        torch.cuda.synchronize()
+        # torch.cuda.synchronize takes half as long as a small copy, and would hide a part of one that doesn't block.
+        torch._C._cuda_synchronize()
     return (time.perf_counter() - start) / repeats
 
 
@@ -165,9 +166,9 @@ def blocks() -> None:
     sources = [host[index] for index in source_index]
     targets = [cache[index] for index in target_index]
 
-    def in_a_loop() -> None:
+    def in_a_loop(non_blocking: bool = False) -> None:
         for source, target in zip(sources, targets, strict=True):
-            target.copy_(source, non_blocking=True)
+            target.copy_(source, non_blocking)
 
     def by_a_gather() -> None:
         cache[target_index] = host[source_index].to("cuda")
@@ -175,7 +176,8 @@ def blocks() -> None:
     def by_index() -> None:
         ferry.copy(host, cache, source_index=source_index, target_index=target_index)
 
-    race("4,096 pinned blocks of 16 KiB", size, lambda: ferry.copy(sources, targets), {"a loop of `copy_`": in_a_loop})
+    loops: dict[str, Call] = {"a loop of `copy_`": in_a_loop, "... that doesn't block": lambda: in_a_loop(True)}
+    race("4,096 pinned blocks of 16 KiB", size, lambda: ferry.copy(sources, targets), loops)
     race("... by index", size, by_index, {"a gather and one copy": by_a_gather} | pinned_copies(size))
 
 

@@ -9,12 +9,12 @@ than 2 µs for each array, it also has those µs.
 import importlib
 import statistics
 import sys
-import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from python_package import seconds_of
 
 import ferry
 
@@ -97,14 +97,6 @@ def numba_jobs() -> Iterator[Job]:
     yield Job(
         "numba's `copy_to_device`", np.copy, lambda one, other: other.copy_to_device(one), ferry.copy, cuda.to_device
     )
-
-
-def seconds_of(call: Callable[[], object], repeats: int) -> float:
-    start = time.perf_counter()
-    for _ in range(repeats):
-        call()
-        torch.cuda.synchronize()
-    return (time.perf_counter() - start) / repeats
 
 
 def cell(job: Job, size: int, count: int) -> str:

@@ -23,7 +23,7 @@ endif()
 
 # The tarball also keeps fmt and hwloc here. Elsewhere the system's are used.
 set(bundle_dir ${CMAKE_INSTALL_LIBDIR}/ferry)
-install(TARGETS ferry_trace ferry_boost DESTINATION ${bundle_dir})
+install(TARGETS ${FERRY_LOADABLES} DESTINATION ${bundle_dir})
 function(ferry_install_program name folder)
   if(TARGET ${name}_program)
     file(RELATIVE_PATH to_bundle /${folder} /${bundle_dir})

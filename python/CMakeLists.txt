@@ -33,7 +33,7 @@ if(SKBUILD)
   endforeach()
   install(TARGETS _core DESTINATION ferry)
   install(TARGETS ${programs} DESTINATION ferry/bin)
-  install(TARGETS ferry_trace ferry_boost DESTINATION ferry/bin/${FERRY_LIBRARY_FOLDER})
+  install(TARGETS ${FERRY_LOADABLES} DESTINATION ferry/bin/${FERRY_LIBRARY_FOLDER})
   # tools/wheel names a folder with the licences of what the wheel takes in.
   if(FERRY_WHEEL_NOTICES)
     install(DIRECTORY ${FERRY_WHEEL_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)

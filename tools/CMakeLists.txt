@@ -29,7 +29,10 @@ target_include_directories(ferry_watching SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_
 
 ferry_tool(bm_copy_buffer bm_copy_buffer)
 ferry_tool(ferry ferry ferry_doctor_command ferry_watching)
-add_dependencies(ferry_program ferry_trace ferry_boost)
+add_dependencies(ferry_program ${FERRY_LOADABLES})
+if(TARGET ferry_audit)
+  target_compile_definitions(ferry_program PRIVATE FERRY_WITH_AUDITOR)
+endif()
 ferry_tool(bandwidthTest bandwidthtest)
 if(FERRY_WITH_MPI)
   ferry_tool(ferry-fleet fleet ferry_doctor_command MPI::MPI_CXX)

@@ -1,4 +1,4 @@
-# The two libraries that `ferry trace` and `ferry boost` put into another program.
+# The libraries that `ferry trace` and `ferry boost` put into another program.
 
 # Where they are, from the folder of the programs.
 file(RELATIVE_PATH folder /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR}/ferry)
@@ -11,6 +11,15 @@ add_library(ferry_trace_common STATIC ${sources})
 ferry_settings(ferry_trace_common)
 ferry_sees(ferry_trace_common base)
 target_include_directories(ferry_trace_common PUBLIC . ${Ferry_SOURCE_DIR}/core/base/include)
+
+function(ferry_place_loadable target folder)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports}
+                        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:ferry_program>/${FERRY_LIBRARY_FOLDER})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--exclude-libs,ALL,--as-needed,-z,nodelete)
+  set(FERRY_LOADABLES ${FERRY_LOADABLES} ${target} CACHE INTERNAL "")
+endfunction()
+set(FERRY_LOADABLES "" CACHE INTERNAL "")
 
 # A library of the sources in `folder`, with those of the backends that follow.
 function(ferry_loadable target folder)
@@ -27,10 +36,7 @@ function(ferry_loadable target folder)
     target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   endif()
 
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
-  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports}
-                        LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:ferry_program>/${FERRY_LIBRARY_FOLDER})
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--exclude-libs,ALL,--as-needed,-z,nodelete)
+  ferry_place_loadable(${target} ${folder})
   # Preloaded, the system's C++ library would take the place of a newer one that the program brings.
   if(NOT FERRY_SANITIZE)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--no-undefined)
@@ -61,6 +67,19 @@ foreach(target ferry_boost ferry_base ferry_device_api ferry_device ferry_cuda f
 endforeach()
 # So that the linker can drop std::random_device, for which the wheel would need a newer C library than Ubuntu 22.04's.
 target_compile_options(ferry_base PRIVATE -ffunction-sections)
+
+if(FERRY_WITH_CUDA)
+  # It is loaded apart from the program, with a C library of its own, where no sanitizer's library can start.
+  add_library(ferry_audit MODULE audit/auditor.cpp audit/stand_ins.cpp)
+  block()
+    set(FERRY_SANITIZE "")
+    ferry_settings(ferry_audit)
+  endblock()
+  ferry_place_loadable(ferry_audit audit)
+  target_include_directories(ferry_audit PRIVATE .)
+  target_include_directories(ferry_audit SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_options(ferry_audit PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,-z,now)
+endif()
 
 if(FERRY_WITH_CUDA AND FERRY_CUPTI_HEADERS)
   ferry_loadable(ferry_trace record cuda ${opencl})

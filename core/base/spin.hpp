@@ -10,7 +10,7 @@ namespace ferry {
 class Spin {
  public:
   void pause() {
-    if (++turns_ % 1024 == 0) return std::this_thread::yield();
+    if (++turns_ % turns_between_yields == 0) return std::this_thread::yield();
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
@@ -18,7 +18,10 @@ class Spin {
 #endif
   }
 
-  /// The same for a wait that may turn out long, and that nobody will wake this thread from.
+  /// Whether the next pause would offer the CPU.
+  [[nodiscard]] bool would_yield() const { return (turns_ + 1) % turns_between_yields == 0; }
+
+  /// A pause for a wait that may turn out long, and that nobody will wake this thread from.
   void pause_or_nap() { is_long() ? nap() : pause(); }
   static void nap() { std::this_thread::sleep_for(std::chrono::microseconds(100)); }
 
@@ -26,6 +29,8 @@ class Spin {
   [[nodiscard]] bool is_long() const { return turns_ >= 16 * 1024; }
 
  private:
+  static constexpr unsigned turns_between_yields = 1024;
+
   unsigned turns_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "base/workers.hpp"
 
 #include <algorithm>
+#include <latch>
 #include <utility>
 
 #include "base/clock.hpp"
@@ -21,19 +22,42 @@ Workers::~Workers() {
   round_.notify_all();
 }
 
-void Workers::run(unsigned count, std::function<void(unsigned)> const& job) {
-  if (count <= 1) return job(0);
+void Workers::run_with_help(unsigned count, std::function<void()> const& lead, Help const& help) {
+  if (count <= 1) return lead();
   while (threads_.size() + 1 < count) {
     threads_.emplace_back(&Workers::serve, this, static_cast<unsigned>(threads_.size() + 1), round_.load());
   }
-  job_ = &job;
-  busy_ = count - 1;
-  round_ = next_round(round_, count);
+  help_ = &help;
+  open_round_ = next_round(round_, count);
+  round_ = open_round_.load();
   round_.notify_all();
 
-  attempt(0);
+  try {
+    lead();
+  } catch (...) {
+    note_error();
+  }
+  open_round_ = 0;
   for (auto busy = busy_.load(); busy != 0; busy = busy_.load()) busy_.wait(busy);
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+}
+
+void Workers::run(unsigned count, std::function<void(unsigned)> const& job) {
+  if (count <= 1) return job(0);
+  std::latch started(count - 1);
+  auto const lead = [&] {
+    try {
+      job(0);
+    } catch (...) {
+      note_error();
+    }
+    started.wait();
+  };
+  run_with_help(count, lead, [&](unsigned thread) {
+    started.count_down();
+    job(thread);
+    return Helped::enough;
+  });
 }
 
 void Workers::for_each(unsigned count, std::uint64_t items, std::function<void(std::uint64_t)> const& job) {
@@ -55,21 +79,35 @@ void Workers::serve(unsigned index, std::uint32_t seen) {
     auto const count = seen & count_mask;
     if (count == stop) return;
     if (index >= count) continue;
-    attempt(index);
-    if (--busy_ == 0) busy_.notify_one();
+    help_in(seen, index);
 
     auto const bedtime = steady_now() + linger_;
     for (Spin spin; round_ == seen && steady_now() < bedtime;) spin.pause();
   }
 }
 
-void Workers::attempt(unsigned index) {
-  try {
-    (*job_)(index);
-  } catch (...) {
-    std::scoped_lock const lock(error_mutex_);
-    if (!error_) error_ = std::current_exception();
+void Workers::help_in(std::uint32_t round, unsigned index) {
+  constexpr unsigned yields_before_naps = 16;
+  unsigned idle_turns = 0;
+  for (auto helped = Helped::some; helped != Helped::enough && open_round_ == round;) {
+    helped = Helped::enough;
+    ++busy_;
+    try {
+      // Asked again, since the leader waits only for those that it sees as busy once it has closed the round.
+      if (open_round_ == round) helped = (*help_)(index);
+    } catch (...) {
+      note_error();
+    }
+    if (--busy_ == 0) busy_.notify_one();
+
+    idle_turns = helped == Helped::none ? idle_turns + 1 : 0;
+    if (idle_turns != 0) idle_turns < yields_before_naps ? std::this_thread::yield() : Spin::nap();
   }
+}
+
+void Workers::note_error() {
+  std::scoped_lock const lock(error_mutex_);
+  if (!error_) error_ = std::current_exception();
 }
 
 }  // namespace ferry

@@ -19,8 +19,18 @@ class Workers {
   explicit Workers(std::chrono::microseconds linger) : linger_(linger) {}
   ~Workers();
 
-  /// Calls `job(0)` here and `job(1)` to `job(count - 1)` each on a thread of its own. Once all have returned, it
+  /// What a helper says when it returns.
+  enum class Helped { some, none, enough };
+  using Help = std::function<Helped(unsigned thread)>;
+
+  /// Calls `lead` here. Until that returns, the threads 1 to `count - 1` each call `help`, again and again until it
+  /// says `enough`. After `none` they offer their CPU to others.
+  ///
+  /// It then waits only for those that are in `help`, since one that has no CPU may get none for milliseconds. It
   /// rethrows the first exception. One call at a time.
+  void run_with_help(unsigned count, std::function<void()> const& lead, Help const& help);
+
+  /// The same, where each thread is needed: it calls `job(0)` here, and each of the others once.
   void run(unsigned count, std::function<void(unsigned)> const& job);
 
   /// Calls `job` with every index below `items`, shared out among at most `count` threads. After an exception no
@@ -29,11 +39,13 @@ class Workers {
 
  private:
   void serve(unsigned index, std::uint32_t seen);
-  void attempt(unsigned index);
+  void help_in(std::uint32_t round, unsigned index);
+  void note_error();
 
   std::chrono::microseconds linger_{};
-  std::function<void(unsigned)> const* job_ = nullptr;
-  std::atomic<std::uint32_t> round_ = 0;  ///< counts jobs in its high half; the low half is the thread count
+  Help const* help_ = nullptr;
+  std::atomic<std::uint32_t> round_ = 0;       ///< counts jobs in its high half; the low half is the thread count
+  std::atomic<std::uint32_t> open_round_ = 0;  ///< the one that threads may enter, or 0
   std::atomic<std::uint32_t> busy_ = 0;
   std::mutex error_mutex_;
   std::exception_ptr error_;

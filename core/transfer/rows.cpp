@@ -68,12 +68,13 @@ bool stage_rows(Staging& staging, Queue& queue, ViewPair ends, Rect const& rect,
   });
 }
 
-bool rows_are_worth_packing(Tuning const& tuning, View source, View target, Rect const& rect) {
+bool rows_are_worth_packing(Staging const& staging, View source, View target, Rect const& rect) {
+  auto const& tuning = staging.tuning();
   // On pinned memory the copy engine walks rows as fast as a kernel does, however narrow they are.
   if (!has_pageable(source, target)) return false;
   if (rect.row_bytes > tuning.packed_bytes) return false;
   bool const many_and_narrow = rect.rows >= tuning.rows_from && rect.row_bytes <= tuning.narrow_row_bytes;
-  return many_and_narrow || rect.rows * rect.row_bytes >= tuning.staged_from;
+  return many_and_narrow || rect.rows * rect.row_bytes >= staging.least_to_try();
 }
 
 }  // namespace
@@ -87,7 +88,7 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target, Rect const&
   if (without_gaps) return copy(queue, source, target, sharing);
 
   auto route = Route::plain;
-  if (rows_are_worth_packing(tuning(), source, target, rect) && !queue.is_capturing() &&
+  if (rows_are_worth_packing(staging_for(target), source, target, rect) && !queue.is_capturing() &&
       are_ordinary(queue, source, target)) {
     if (stage_rows(staging_for(target), queue, {source, target}, rect, sharing)) return Route::packed;
     route = Route::fallback;

@@ -112,31 +112,38 @@ bool Shares::fault_pages_in() {
   return new_pages != nullptr && new_pages->fault_ahead_of(position_of(claimed_));
 }
 
-void Shares::help(unsigned thread) {
+/// It waits for a share only so long that it needn't give up its CPU.
+Workers::Helped Shares::help(unsigned thread) {
+  using enum Workers::Helped;
   RingUse const use(*this);
+  auto helped = none;
   for (Spin spin; claimed_ < count_ && !stopped_;) {
-    if (is_crowded_out(thread)) {
-      Spin::nap();
-    } else if (fault_pages_in() || claim_and_copy()) {
+    if (is_crowded_out(thread) || spin.would_yield()) return helped;
+    if (fault_pages_in() || claim_and_copy()) {
       spin = {};
+      helped = some;
     } else {
-      spin.pause_or_nap();
+      spin.pause();
     }
   }
+  return enough;
 }
 
 void Shares::copy_on_threads(unsigned threads, std::function<void()> const& lead) {
   auto const& crew = pipeline_.crew;
   ++crew.running;
   Scope const counted(nullptr, [&](void*) { --crew.running; });
-  crew.workers.run(threads, [&](unsigned thread) {
+  auto const stopping_on_error = [&](auto const& work) {
     try {
-      thread == 0 ? lead() : help(thread);
+      return work();
     } catch (...) {
       stop();
       throw;
     }
-  });
+  };
+  crew.workers.run_with_help(
+      threads, [&] { stopping_on_error(lead); },
+      [&](unsigned thread) { return stopping_on_error([&] { return help(thread); }); });
 }
 
 }  // namespace ferry

@@ -47,7 +47,7 @@ class Shares {
   bool fault_pages_in();
   bool claim_and_copy();
   void count_as_copied(std::uint64_t share);
-  void help(unsigned thread);
+  Workers::Helped help(unsigned thread);
 
   Pipeline const& pipeline_;
   ShareCounts& counts_;

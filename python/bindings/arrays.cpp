@@ -52,6 +52,7 @@ void bind_layouts(nb::module_& module) {
                    })
       .def_prop_ro("nbytes", &Layout::bytes)
       .def_prop_ro("is_dense", &Layout::is_dense)
+      .def_prop_ro("is_in_c_order", &Layout::is_in_c_order)
       .def_prop_ro("repeats", &Layout::repeats)
       .def("dense", &Layout::dense);
 }
@@ -100,6 +101,7 @@ void bind_batches(nb::module_& module) {
       .def("__init__", make)
       .def("read", [](Batch& self, nb::handle array) { return self.reader().read(array); })
       .def("add", &Batch::add)
+      .def("add_for_pytorch", &Batch::add_for_pytorch)
       .def("add_pairs", add_pairs)
       .def("add_blocks", &Batch::add_blocks)
       .def("move", &Batch::move)

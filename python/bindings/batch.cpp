@@ -15,11 +15,20 @@ namespace {
 /// Above this, a library's kernel closes the gaps on a device faster than the driver's copy passes over them.
 constexpr std::uint64_t largest_direct_rect = MiB;
 
+/// Below this, steps of Ferry's own around a library's gain nothing.
+constexpr std::uint64_t detours_from = 2 * MiB;
+
 OpenQueue& open(nb::handle queue) { return *nb::inst_ptr<OpenQueue>(queue); }
 
 /// Several objects may wrap one queue.
 bool are_one(nb::handle a, nb::handle b) {
   return a.is(b) || (open(a).device() == open(b).device() && open(a).handle() == open(b).handle());
+}
+
+void add_new(std::vector<nb::object>& known, std::span<nb::object const> queues) {
+  for (auto const& queue : queues) {
+    if (std::ranges::none_of(known, [&](nb::handle each) { return are_one(each, queue); })) known.push_back(queue);
+  }
 }
 
 /// Within OpenCL, the queue itself refuses another context's memory.
@@ -84,16 +93,9 @@ Batch::End Batch::end_of(Region const& region, OpenDevice const& copier, bool is
   return end;
 }
 
-void Batch::follow_all(std::span<nb::object const> queues) {
-  for (auto const& queue : queues) {
-    if (std::ranges::none_of(followed_, [&](nb::handle each) { return are_one(each, queue); }))
-      followed_.push_back(queue);
-  }
-}
-
 void Batch::follow(Region const& region) {
-  if (!region.on_host()) return follow_all({&region.queue, 1});
-  if (is_pinned(region.memory)) follow_all(queues_on_pinned(region));
+  if (!region.on_host()) return add_new(followed_, {&region.queue, 1});
+  if (is_pinned(region.memory)) add_new(followed_, queues_on_pinned(region));
 }
 
 void Batch::wait_for(Region const* region) {
@@ -111,8 +113,8 @@ std::pair<ViewPair, Copies&> Batch::prepare(Region const& source, Region const& 
   auto const& on_device = target.on_host() ? source : target;
   auto const from = end_of(source, *on_device.device(), false);
   auto const to = end_of(target, *on_device.device(), targets_ != Targets::given);
-  follow_all(from.queues);
-  follow_all(to.queues);
+  add_new(followed_, from.queues);
+  add_new(followed_, to.queues);
   owners_.push_back(source.owner);
   owners_.push_back(target.owner);
 
@@ -131,6 +133,22 @@ void Batch::add(Region const& source, Region const& target) {
   } else {
     copies.with_gaps.push_back({views, source.layout.strides_to(target.layout)});
   }
+}
+
+bool Batch::add_for_pytorch(Region const& source, Region const& target) {
+  if (!source.is_tensor || !target.is_tensor) return false;
+  if (!source.layout.has_shape_of(target.layout) || target.layout.repeats()) return false;
+  bool const crosses_link = source.on_host() != target.on_host();
+  if (crosses_link && target.layout.bytes() >= detours_from) return false;
+
+  if (source.on_host() && target.on_host()) {
+    follow(source);
+    follow(target);
+  }
+  bool const blocks_to_the_end = target.on_host() || (crosses_link && target.layout.is_in_c_order());
+  if (!blocks_to_the_end) add_new(to_finish_, {&target.queue, 1});
+  for_pytorch_.emplace_back(source.owner, target.owner);
+  return true;
 }
 
 bool Batch::add_blocks(Region const& source, Region const& target, Blocks const& blocks) {
@@ -190,10 +208,11 @@ void Batch::run() {
     }
     for (auto const& [queue, copies] : copies_) open(queue).copy(copies, targets_ != Targets::given);
   }
-  followed_.clear();
-  copies_.clear();
-  owners_.clear();
-  results_.clear();
+  for (auto const& [source, target] : for_pytorch_) copy_by_pytorch(source, target);
+  for (auto const& queue : to_finish_) {
+    GilReleased const released;
+    open(queue).finish();
+  }
 }
 
 }  // namespace ferry::python

@@ -26,6 +26,8 @@ class Batch {
 
   /// Their layouts match, and one is on a device.
   void add(Region const& source, Region const& target);
+  /// Returns false, having done nothing, unless they are tensors for which PyTorch's own `copy_` is as fast.
+  bool add_for_pytorch(Region const& source, Region const& target);
   /// Returns false, having done nothing, unless the blocks lie alike and without gaps, in memory that is apart.
   bool add_blocks(Region const& source, Region const& target, Blocks const& blocks);
   /// Gives the array that `make(layout)` returns with its region, and adds the copy into it.
@@ -38,7 +40,7 @@ class Batch {
   void follow(Region const& region);
   /// Waits now for the queue that was given, and for the work on host memory, so that a library may read it.
   void wait_for(Region const* region);
-  /// Blocks until the data has arrived. The batch is then empty.
+  /// Blocks until the data has arrived. It is the last call.
   void run();
 
  private:
@@ -51,7 +53,6 @@ class Batch {
 
   End end_of(Region const& region, OpenDevice const& copier, bool is_new);
   std::span<nanobind::object const> queues_on_pinned(Region const& region);
-  void follow_all(std::span<nanobind::object const> queues);
   /// Returns the two views, and the copies that they are to join.
   std::pair<ViewPair, Copies&> prepare(Region const& source, Region const& target);
   [[nodiscard]] nanobind::object tied_to(Region const& source) const;
@@ -63,6 +64,8 @@ class Batch {
   Queues followed_;
   std::array<std::optional<Queues>, 2> on_pinned_;           ///< for other arrays, and for tensors
   std::vector<std::pair<nanobind::object, Copies>> copies_;  ///< by their queue
+  std::vector<std::pair<nanobind::object, nanobind::object>> for_pytorch_;
+  Queues to_finish_;  ///< in which PyTorch leaves a part of those
   std::vector<nanobind::object> owners_;
   std::unordered_multimap<Handle, std::pair<Region, nanobind::object>> results_;
 };

@@ -63,9 +63,11 @@ bool Layout::repeats() const {
   return !is_dense_ && std::ranges::any_of(axes_, [](Axis const& axis) { return axis.length > 1 && axis.stride == 0; });
 }
 
-bool Layout::matches(Layout const& other) const {
-  return std::ranges::equal(axes_, other.axes_, {}, &Axis::length, &Axis::length) && element_ == other.element_;
+bool Layout::has_shape_of(Layout const& other) const {
+  return std::ranges::equal(axes_, other.axes_, {}, &Axis::length, &Axis::length);
 }
+
+bool Layout::matches(Layout const& other) const { return has_shape_of(other) && element_ == other.element_; }
 
 bool Layout::operator==(Layout const& other) const {
   auto const step_alike = [](Axis const& a, Axis const& b) { return a.length == 1 || a.stride == b.stride; };

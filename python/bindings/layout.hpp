@@ -42,9 +42,11 @@ class Layout {
 
   /// Whether the elements fill one range of memory that starts at the first, in any order of the axes.
   [[nodiscard]] bool is_dense() const { return is_dense_; }
+  [[nodiscard]] bool is_in_c_order() const { return *this == in_c_order(element_, axes_); }
   /// Whether a stride of 0 makes several elements one.
   [[nodiscard]] bool repeats() const;
-  /// Whether it has the other's shape and element.
+  [[nodiscard]] bool has_shape_of(Layout const& other) const;
+  /// Whether it also has its element.
   [[nodiscard]] bool matches(Layout const& other) const;
   /// Whether it also has its strides, where they matter.
   [[nodiscard]] bool operator==(Layout const& other) const;

@@ -112,6 +112,7 @@ nb::object add_pairs(Batch& batch, nb::list const& sources, nb::list const& targ
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     auto& [source, target, fate] = pairs[i];
     if (fate == Fate::by_libraries) {
+      if (source && target && batch.add_for_pytorch(*source, *target)) continue;
       others.append(nb::make_tuple(i, std::move(source), std::move(target)));
     } else if (fate == Fate::direct && source && target) {
       batch.add(*source, *target);

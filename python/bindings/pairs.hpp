@@ -4,8 +4,8 @@
 
 namespace ferry::python {
 
-/// Adds the pairs of one `copy` that are direct. For each other one, it gives its index and its two regions, of which
-/// that of a tensor may be None.
+/// Adds the pairs of one `copy` that are direct, or for PyTorch. For each other one, it gives its index and its two
+/// regions, of which that of a tensor may be None.
 ///
 /// The pairs move together, so none may write what another reads or writes. Of pairs with the same target, as tied
 /// weights are, the last is kept. For any other overlap it throws UsageError, with the paths from `path_of(index)`.

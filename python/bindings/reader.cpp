@@ -1,5 +1,7 @@
 #include "reader.hpp"
 
+#include <bit>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/vector.h>
 #include <unordered_map>
 
@@ -25,46 +27,40 @@ nb::handle from_package(std::string const& name, char const* function) {
 }
 
 struct Names {
+  nb::handle copy = name_of("copy_");
   nb::handle data_ptr = name_of("data_ptr");
   nb::handle dtype = name_of("dtype");
-  nb::handle get_device = name_of("get_device");
-  nb::handle is_complex = name_of("is_complex");
   nb::handle is_conj = name_of("is_conj");
-  nb::handle is_contiguous = name_of("is_contiguous");
-  nb::handle is_cpu = name_of("is_cpu");
-  nb::handle is_cuda = name_of("is_cuda");
   nb::handle is_neg = name_of("is_neg");
   nb::handle requires_grad = name_of("requires_grad");
-  nb::handle shape = name_of("shape");
-  nb::handle stride = name_of("stride");
 };
 
-/// Looks an element up once for each dtype.
+/// Looks an element up once for each of a library's keys.
+template <typename Key>
 class Elements {
  public:
-  explicit Elements(nb::handle look_up) : look_up_(look_up) {}
-
-  /// Nothing where `look_up` gives None.
-  std::optional<Element> of(nb::object const& dtype) {
-    if (auto const known = known_.find(dtype.ptr()); known != known_.end()) return known->second.second;
-    auto const type = look_up_(dtype);
+  /// `look_up` gives the element, or None. `holder` keeps the key's meaning.
+  template <typename LookUp>
+  std::optional<Element> of(Key key, nb::handle holder, LookUp look_up) {
+    if (auto const known = known_.find(key); known != known_.end()) return known->second.second;
+    nb::object const type = look_up();
     auto element = type.is_none() ? std::nullopt : std::optional(Element(type));
     // NumPy makes some dtypes anew for each array.
     if (known_.size() > 256) known_.clear();
-    known_.try_emplace(dtype.ptr(), dtype, element);
+    known_.try_emplace(key, nb::borrow(holder), element);
     return element;
   }
 
  private:
-  nb::handle look_up_;
-  std::unordered_map<PyObject*, std::pair<nb::object, std::optional<Element>>> known_;
+  std::unordered_map<Key, std::pair<nb::object, std::optional<Element>>> known_;
 };
 
 struct Package : Names {
   nb::handle ndarray = nb::object(nb::module_::import_("numpy").attr("ndarray")).release();
   nb::handle region_of = from_package("_frameworks", "region_of");
   nb::handle queues_for_pinned = from_package("_frameworks", "queues_for_pinned_memory");
-  Elements elements{from_package("_elements", "from_numpy")};
+  nb::handle element_of = from_package("_elements", "from_numpy");
+  Elements<PyObject*> elements;
 };
 
 struct Torch : Names {
@@ -73,11 +69,13 @@ struct Torch : Names {
   nb::module_ torch = nb::module_::import_("torch");
   nb::object tensor = torch.attr("Tensor");
   nb::object parameter = torch.attr("nn").attr("Parameter");
+  nb::object to_dlpack = nb::module_::import_("torch.utils.dlpack").attr("to_dlpack");
   nb::object is_grad_enabled = torch.attr("is_grad_enabled");
   nb::object increment_version = torch.attr("autograd").attr("graph").attr("increment_version");
   nb::handle is_recorded = part("is_recorded");
   nb::handle current_queue = part("current_queue");
-  Elements elements{part("element_of")};
+  nb::handle element_of = from_package("_elements", "find_dlpack");
+  Elements<std::uint32_t> elements;
 };
 
 /// Set once a tensor has been met. Before that, the program may not have PyTorch.
@@ -94,23 +92,47 @@ bool has_plain_type(nb::handle tensor) {
   return tensor.type().is(torch().tensor) || tensor.type().is(torch().parameter);
 }
 
-std::vector<Layout::Axis> axes_of(nb::handle shape) {
-  auto const lengths = nb::borrow<nb::tuple>(shape);
-  std::vector<Layout::Axis> axes(lengths.size());
-  for (std::size_t i = 0; i < axes.size(); ++i) axes[i].length = nb::cast<std::int64_t>(lengths[i]);
-  return axes;
+constexpr int dlpack_host = nb::device::cpu::value;
+constexpr int dlpack_cuda = nb::device::cuda::value;
+
+struct Described {
+  Region region;
+  std::optional<int> ordinal;
+  bool is_complex;
+};
+
+std::optional<Described> described_by(nb::dlpack::dltensor const& facts, nb::handle tensor) {
+  auto const [device_type, ordinal] = facts.device;
+  auto const type = facts.dtype;
+  auto element = torch().elements.of(std::bit_cast<std::uint32_t>(type), nb::none(), [&] {
+    return torch().element_of(nb::make_tuple(type.code, type.bits, type.lanes));
+  });
+  if (!element || (device_type != dlpack_host && device_type != dlpack_cuda)) return std::nullopt;
+
+  std::vector<Layout::Axis> axes(static_cast<std::size_t>(facts.ndim));
+  for (std::size_t i = 0; i < axes.size(); ++i) axes[i] = {facts.shape[i], facts.strides[i] * element->size};
+  Layout layout(std::move(*element), std::move(axes));
+  if (facts.data == nullptr && layout.bytes() != 0) return std::nullopt;
+  auto const address = reinterpret_cast<Handle>(facts.data) + facts.byte_offset;
+  return Described{{.layout = std::move(layout), .owner = nb::borrow(tensor), .memory = address, .is_tensor = true},
+                   device_type == dlpack_cuda ? std::optional(ordinal) : std::nullopt,
+                   type.code == static_cast<std::uint8_t>(nb::dlpack::dtype_code::Complex)};
 }
 
-Layout layout_of(nb::handle tensor, Element element) {
-  auto axes = axes_of(tensor.attr(torch().shape));
-  if (axes.empty() || is_true(tensor.attr(torch().is_contiguous)()))
-    return Layout::in_c_order(std::move(element), std::move(axes));
-  auto const strides = nb::borrow<nb::tuple>(tensor.attr(torch().stride)());
-  for (std::size_t i = 0; i < axes.size(); ++i) axes[i].stride = nb::cast<std::int64_t>(strides[i]) * element.size;
-  return {std::move(element), std::move(axes)};
+/// One call for DLPack's description takes a third as long as asking for each fact.
+std::optional<Described> describe(nb::handle tensor) {
+  nb::object capsule;
+  try {
+    capsule = torch().to_dlpack(tensor);
+  } catch (nb::python_error const& error) {
+    // It has none for a tensor that is sparse, nested, quantized or inside vmap.
+    if (error.matches(PyExc_RuntimeError) || error.matches(PyExc_BufferError)) return std::nullopt;
+    throw;
+  }
+  auto const* const facts = static_cast<nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor"));
+  if (facts == nullptr) throw nb::python_error();
+  return described_by(*facts, tensor);
 }
-
-Handle address_of(nb::handle tensor) { return nb::cast<Handle>(tensor.attr(torch().data_ptr)()); }
 
 }  // namespace
 
@@ -137,37 +159,22 @@ bool Reader::is_plain(nb::handle tensor) {
 
 std::optional<Region> Reader::read_tensor(nb::handle tensor) {
   if (!is_plain(tensor)) return std::nullopt;
-  auto& known = torch();
-  nb::object const dtype = tensor.attr(known.dtype);
-  auto element = known.elements.of(dtype);
-  bool const on_host = is_true(tensor.attr(known.is_cpu));
-  if (!element || (!on_host && !is_true(tensor.attr(known.is_cuda)))) return std::nullopt;
-  if (is_true(dtype.attr(known.is_complex)) && is_true(tensor.attr(known.is_conj)())) return std::nullopt;
-
-  std::optional<Region> region;
-  try {
-    auto const address = address_of(tensor);
-    region = {.layout = layout_of(tensor, std::move(*element)),
-              .owner = nb::borrow(tensor),
-              .memory = address,
-              .is_tensor = true};
-  } catch (nb::python_error const& error) {
-    // One that is sparse, or inside vmap, has no address. A nested one has no shape.
-    if (error.matches(PyExc_RuntimeError)) return std::nullopt;
-    throw;
-  }
-  if (region->memory == 0 && region->layout.bytes() != 0) return std::nullopt;
-  if (!on_host) region->queue = current_queue(nb::cast<int>(tensor.attr(known.get_device)()));
-  return region;
+  auto found = describe(tensor);
+  if (!found || (found->is_complex && is_true(tensor.attr(torch().is_conj)()))) return std::nullopt;
+  if (found->ordinal) found->region.queue = current_queue(*found->ordinal);
+  return std::move(found->region);
 }
 
 std::optional<Region> read_tensor_like(nb::handle tensor, Region const& source, nb::object queue) {
   if (!has_plain_type(tensor)) return std::nullopt;
-  return Region{.layout = source.layout.is_dense() ? source.layout : layout_of(tensor, source.layout.element()),
-                .owner = nb::borrow(tensor),
-                .memory = address_of(tensor),
-                .queue = std::move(queue),
-                .is_tensor = true};
+  if (source.layout.is_dense()) {
+    auto const address = nb::cast<Handle>(tensor.attr(torch().data_ptr)());
+    return Region{source.layout, nb::borrow(tensor), address, std::move(queue), 0, true, true};
+  }
+  auto found = describe(tensor);
+  if (!found) return std::nullopt;
+  found->region.queue = std::move(queue);
+  return std::move(found->region);
 }
 
 nb::object const& Reader::current_queue(int ordinal) {
@@ -178,7 +185,8 @@ nb::object const& Reader::current_queue(int ordinal) {
 
 Region read_numpy(nb::handle array) {
   auto& package = kept<Package>();
-  auto element = package.elements.of(array.attr(package.dtype)).value();
+  nb::object const dtype = array.attr(package.dtype);
+  auto element = package.elements.of(dtype.ptr(), dtype, [&] { return package.element_of(dtype); });
   // With no format asked for, NumPy gives any dtype.
   Py_buffer buffer{};
   if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) throw nb::python_error();
@@ -186,7 +194,7 @@ Region read_numpy(nb::handle array) {
 
   std::vector<Layout::Axis> axes(static_cast<std::size_t>(buffer.ndim));
   for (std::size_t i = 0; i < axes.size(); ++i) axes[i] = {buffer.shape[i], buffer.strides[i]};
-  return {.layout = {std::move(element), std::move(axes)},
+  return {.layout = {std::move(element).value(), std::move(axes)},
           .owner = nb::borrow(array),
           .memory = reinterpret_cast<Handle>(buffer.buf),
           .writable = buffer.readonly == 0};
@@ -195,6 +203,8 @@ Region read_numpy(nb::handle array) {
 std::vector<nb::object> queues_for_pinned_memory(bool of_tensor) {
   return nb::cast<std::vector<nb::object>>(kept<Package>().queues_for_pinned(of_tensor));
 }
+
+void copy_by_pytorch(nb::handle source, nb::handle target) { target.attr(torch().copy)(source); }
 
 void note_change(nb::handle tensor) { torch().increment_version(tensor); }
 

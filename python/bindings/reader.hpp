@@ -34,6 +34,7 @@ std::optional<Region> read_tensor_like(nanobind::handle tensor, Region const& so
 /// Of a `numpy.ndarray`.
 Region read_numpy(nanobind::handle array);
 
+void copy_by_pytorch(nanobind::handle source, nanobind::handle target);
 /// So that autograd notices, as after an operation in place.
 void note_change(nanobind::handle tensor);
 

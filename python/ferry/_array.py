@@ -139,7 +139,7 @@ class Array:
             "version": 3,
             "data": (self._memory if self.nbytes else 0, False),
             "shape": self.shape,
-            "strides": None if self._layout == Layout(self.shape, self._layout.element) else self.strides,
+            "strides": None if self._layout.is_in_c_order else self.strides,
             "typestr": dtype.str,
             "stream": None,
         }

@@ -12,9 +12,6 @@ from ._errors import UsageError
 from ._frameworks import cupy, numpy, reader_for, torch
 from ._places import is_instance
 
-# Below this, PyTorch's own copy_ is as fast.
-FASTER_FROM = 2 << 20
-
 # What is left to do once the batch has run.
 Step = Callable[[], object]
 
@@ -53,13 +50,11 @@ def plan_for_tensors(
             raise _shapes_differ(origin, destination, path) from None
         origin = torch.require_plain(batch.read(source))
 
-    if origin.queue is None and destination.queue is None:
-        batch.follow(origin)
-        batch.follow(destination)
-    crosses_link = (origin.queue is None) != (destination.queue is None)
-    if not crosses_link or destination.layout.nbytes < FASTER_FROM:
-        return _by_pytorch(source, target)
-    return _in_steps(batch, origin, destination)
+    return _nothing if batch.add_for_pytorch(origin, destination) else _in_steps(batch, origin, destination)
+
+
+def _nothing() -> None:
+    pass
 
 
 def _by_pytorch(source: Any, target: Any) -> Step:
@@ -152,7 +147,7 @@ def _in_steps(batch: Batch, source: Region, target: Region) -> Step:
         batch.add(source, target)
         if target.is_tensor:
             torch.note_change(target.owner)
-        return lambda: None
+        return _nothing
 
     arrival = library.new_beside(target, sent)
     batch.add(source, arrival)

@@ -51,6 +51,10 @@ def from_numpy(dtype: np.dtype[Any]) -> Element:
     return Element(str(dtype), dtype.itemsize, numpy=dtype)
 
 
+def find_dlpack(code: tuple[int, int, int]) -> Element | None:
+    return _BY_DLPACK.get(code)
+
+
 def from_dlpack(code: tuple[int, int, int]) -> Element:
     if code not in _BY_DLPACK:
         raise UsageError("Ferry knows no dtype with DLPack's code {}, {} bits and {} lanes".format(*code))

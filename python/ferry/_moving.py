@@ -4,9 +4,18 @@ from typing import Any
 
 from . import _array, _core
 from ._core import Batch, Layout, Region
-from ._detours import FASTER_FROM, dense_source
+from ._detours import dense_source
 from ._errors import UsageError
-from ._frameworks import RegionOf, numpy, pyopencl, torch, torch_gradients, torch_modules, torch_storages
+from ._frameworks import (
+    RegionOf,
+    numpy,
+    pyopencl,
+    reader_of_type,
+    torch,
+    torch_gradients,
+    torch_modules,
+    torch_storages,
+)
 from ._frameworks.torch_streams import NewTensors
 from ._places import ANYWHERE, Place, default_device, open_devices
 from ._trees import map_arrays
@@ -30,6 +39,9 @@ def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any
         queue: a `pyopencl.CommandQueue`, which gives both the device and the order.
     """
     place = ANYWHERE if device is None and stream is None and queue is None else Place(device, stream, queue)
+    if stream is None and reader_of_type(arrays.__class__) is torch.region_of:
+        if (result := _upload_alone(arrays, place)) is not None:
+            return result
     if not torch_modules.is_module(arrays):
         return Uploads(place).move(arrays)
     ordinal = torch.ordinal_for(place)
@@ -45,6 +57,8 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
     One that is on the host already comes back itself.
     """
     place = ANYWHERE if stream is None and queue is None else Place(None, stream, queue)
+    if place is ANYWHERE and reader_of_type(arrays.__class__) is torch.region_of:
+        return _download_alone(arrays)
     if torch_modules.is_module(arrays):
         return torch_modules.move(arrays, torch.device_of(None), Downloads(place).move)
     return Downloads(place).move(arrays)
@@ -67,19 +81,49 @@ def new_on_device(layout: Layout, place: Place, device: _core.Device, may_wait: 
 
 
 def _move_tensor(batch: Batch, tensor: Any, allocate: torch.Allocate, queue: _core.Queue | None) -> Any:
-    """For one that the batch has turned down as it is. None where only PyTorch can move it."""
-    if torch_gradients.is_worth_tracking(tensor):
-        plain = tensor.detach()
-        result = batch.move_tensor(plain, allocate, queue)
-        result = _move_tensor(batch, plain, allocate, queue) if result is None else result
+    """None where PyTorch is to move it."""
+    result = batch.move_tensor(tensor, allocate, queue)
+    if result is not None:
+        return result
+    batch.wait_for(None)
+    if not torch.is_large(tensor):
+        return None
+    if torch_gradients.can_track(tensor):
+        result = _move_tensor(batch, tensor.detach(), allocate, queue)
         # Tied to another, the result may have been handed out already.
         return None if result is None else torch_gradients.track(tensor, result.detach())
-    batch.wait_for(None)
     region = batch.read(tensor)
-    if region is None or region.layout.is_dense or region.layout.nbytes < FASTER_FROM:
+    if region is None or region.layout.is_dense:
         return None
     # PyTorch closes the gaps on the device, and keeps the order of the axes.
     return batch.move_tensor(tensor.clone(), allocate, queue)
+
+
+# For one small tensor, the general way would cost a fifth as much as the copy.
+
+
+def _upload_alone(tensor: Any, place: Place) -> Any:
+    """None where it is not on the host, or is to become no tensor."""
+    ordinal = torch.ordinal_for(place) if tensor.is_cpu else None
+    if ordinal is None:
+        return None
+    batch = Batch(place, True, False)
+    allocate, queue = torch.allocator(ordinal), torch.current_queue(ordinal)
+    result = _move_tensor(batch, tensor, allocate, queue)
+    batch.run()
+    return tensor.to(torch.device_of(ordinal)) if result is None else result
+
+
+def _download_alone(tensor: Any) -> Any:
+    batch = Batch(ANYWHERE, True, False)
+    result = _download_tensor(batch, tensor)
+    batch.run()
+    return result
+
+
+def _download_tensor(batch: Batch, tensor: Any) -> Any:
+    result = tensor if tensor.is_cpu else _move_tensor(batch, tensor, torch.allocator(None), None)
+    return tensor.cpu() if result is None else result
 
 
 class Downloads:
@@ -98,12 +142,7 @@ class Downloads:
 
     def _add(self, array: Any, region_of: RegionOf) -> object:
         if region_of is torch.region_of:
-            if array.is_cpu:
-                return array
-            result = self._batch.move_tensor(array, torch.allocator(None), None)
-            if result is None:
-                result = _move_tensor(self._batch, array, torch.allocator(None), None)
-            return array.cpu() if result is None else result
+            return _download_tensor(self._batch, array)
 
         source = torch.require_plain(region_of(array, self._place))
         if source.queue is None:
@@ -154,9 +193,7 @@ class Uploads:
     def _add_tensor(self, tensor: Any, tensors: NewTensors) -> object:
         if tensor.is_cuda and (self._place.device is None or tensor.get_device() == tensors.ordinal):
             return tensor
-        result = self._batch.move_tensor(tensor, tensors.allocate, tensors.queue)
-        if result is None:
-            result = _move_tensor(self._batch, tensor, tensors.allocate, tensors.queue)
+        result = _move_tensor(self._batch, tensor, tensors.allocate, tensors.queue)
         return tensors.move_by_pytorch(tensor) if result is None else result
 
     def _is_at_place(self, queue: _core.Queue, region_of: RegionOf) -> bool:

@@ -53,12 +53,17 @@ TEST_F(CudaWatching, PassesNoBudgetWhereItCouldNotWatch) {
 }
 
 TEST_F(CudaWatching, BoostKeepsCudasPromises) {
-  std::map<std::string, std::string> const tallies{
-      {"data", "took over 5 copies"},    {"order", "took over 5 copies"},
-      {"errors", "took over 1 copy"},    {"doubts", "took over 0 copies, and left 1 large"},
-      {"beside-capture", "took over 1"}, {"threads", "took over [1-9]"},
-      {"held", "took over [1-9]"},       {"whole", "took over 16 copies"},
-      {"reset", "took over 2 copies"}};
+  std::map<std::string, std::string> const tallies{{"data", "took over 5 copies"},
+                                                   {"order", "took over 5 copies"},
+                                                   {"errors", "took over 1 copy"},
+                                                   {"doubts", "took over 0 copies, and left 1 large"},
+                                                   {"beside-capture", "took over 1"},
+                                                   {"threads", "took over [1-9]"},
+                                                   {"held", "took over [1-9]"},
+                                                   {"whole", "took over 16 copies"},
+                                                   {"reset", "took over 2 copies"},
+                                                   {"driver", "took over 2 copies"},
+                                                   {"mapped", "took over 2 copies.*left 1 large"}};
   for (auto const& [scene, tally] : tallies)
     EXPECT_THAT(boosted("cuda_contract " + scene), ContainsRegex(tally)) << scene;
   EXPECT_THAT(boosted("cuda_contract_per_thread order"), HasSubstr("took over 5 copies"));
@@ -68,14 +73,23 @@ TEST_F(CudaWatching, BoostTakesNothingThatAFullDeviceWouldMiss) {
   EXPECT_THAT(boosted("cuda_contract memory"), HasSubstr("took over 2 copies"));
 }
 
-TEST_F(CudaWatching, BoostSaysThatAStaticRuntimeIsOutOfReach) {
-  EXPECT_THAT(run("ferry boost -- cuda_copies_static upload 1 8388608"), Exits(0, "link the runtime statically"));
+TEST_F(CudaWatching, BoostReachesAStaticRuntimeAndSaysWhatItCannotReach) {
+  std::string const program = "cuda_copies_static upload 1 8388608";
+  EXPECT_THAT(run("ferry boost -- " + program), Exits(0, "took over 1 copy"));
+  EXPECT_THAT(run("ferry boost -- env -u LD_AUDIT " + program), Exits(0, "could not be reached"));
+}
+
+TEST_F(CudaWatching, ATraceOfABoostedProgramCountsItsBytesAndAdvisesNothing) {
+  auto const trace = traced("ferry boost -- cuda_copies_static upload 40 8388608", "");
+  EXPECT_EQ(trace.total().bytes, 40 * 8388608);
+  EXPECT_THAT(trace.gaps(), IsEmpty());
+  EXPECT_THAT(trace.findings, Each(Field(&TraceFinding::code, FindingCode::minor_copies)));
 }
 
 using CudaBoostWithoutAGpu = Watching;
 
-TEST_F(CudaBoostWithoutAGpu, PassesOnTheCallsOfALibraryThatNamesNoVersion) {
-  EXPECT_THAT(boosted("cuda_contract plugin"), HasSubstr("it met none"));
+TEST_F(CudaBoostWithoutAGpu, ChangesNothingInHowAProgramStarts) {
+  EXPECT_THAT(boosted("cuda_contract_per_thread start"), Not(HasSubstr("LD_AUDIT")));
 }
 
 }  // namespace

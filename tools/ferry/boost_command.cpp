@@ -17,8 +17,8 @@ std::vector<std::string> limits_of(trace::BoostCounts const& counts) {
   std::vector<std::string> limits;
   if (counts.cuda_unreached) {
     limits.emplace_back(
-        "a process could not be reached: it used CUDA, and made no copy through a shared runtime. It may link the "
-        "runtime statically, which `nvcc -cudart shared` changes, or call the driver itself");
+        "a process could not be reached: it used CUDA without the LD_AUDIT that Ferry sets, or this Ferry was built "
+        "without CUDA");
   }
   if (counts.opencl_unreached) {
     limits.push_back(
@@ -60,6 +60,9 @@ int boost_command(Invocation const& invocation) {
   auto& counts = *static_cast<trace::BoostCounts*>(shared.data());
   counts.force = force;
   Injection injection("libferry_boost.so");
+#ifdef FERRY_WITH_AUDITOR
+  injection.audit_with("libferry_audit.so");
+#endif
   injection.set(trace::BoostCounts::variable, shared.address());
 
   auto const say = [&](std::string const& text) { note(fmt::format("{}: {}", invocation.program, text)); };

@@ -15,9 +15,9 @@ struct BoostCounts {
   std::atomic<std::uint64_t> bytes;
   std::atomic<std::uint64_t> declined;  ///< large pageable copies that the driver got all the same
 
-  std::atomic<bool> reached;           ///< a copy through the shared CUDA runtime, or OpenCL, was within reach
+  std::atomic<bool> reached;           ///< a process used CUDA or OpenCL within reach
   std::atomic<bool> no_gain;           ///< a large pageable copy was on a device where Transfer is no faster
-  std::atomic<bool> cuda_unreached;    ///< a process used CUDA, and made no copy through the shared runtime
+  std::atomic<bool> cuda_unreached;    ///< a process used CUDA without the auditor
   std::atomic<bool> opencl_unreached;  ///< a process used OpenCL past the layer
 };
 

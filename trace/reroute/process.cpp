@@ -7,8 +7,8 @@ namespace ferry::trace {
 namespace {
 
 [[gnu::destructor]] void report_unreached_drivers() {
-  bool const cuda_unreached = !cuda_was_reached && has_started_cuda();
-  if (cuda_unreached && counts() != nullptr) counts()->cuda_unreached = true;
+  if (has_started_cuda() && counts() != nullptr)
+    (cuda_is_in_reach ? counts()->reached : counts()->cuda_unreached) = true;
   if (has_opencl_past_layer() && counts() != nullptr) counts()->opencl_unreached = true;
 }
 
@@ -20,6 +20,7 @@ BoostCounts* counts() {
 }
 
 bool count_outcome(Outcome outcome, std::uint64_t bytes) {
+  counts()->reached = true;
   if (outcome == Outcome::no_gain) counts()->no_gain = true;
   if (outcome == Outcome::declined) ++counts()->declined;
   if (outcome != Outcome::taken) return false;

@@ -9,8 +9,8 @@ namespace ferry::trace {
 /// Null where the process is not under `ferry boost`, and then every call goes to the driver.
 BoostCounts* counts();
 
-/// Whether a copy has come through the shared CUDA runtime.
-inline std::atomic<bool> cuda_was_reached = false;
+/// Whether the auditor hands the CUDA driver's copies on to this library.
+inline std::atomic<bool> cuda_is_in_reach = false;
 
 /// What became of a copy that was large enough.
 enum class Outcome { not_pageable, no_gain, declined, taken };

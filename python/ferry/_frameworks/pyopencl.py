@@ -33,7 +33,7 @@ def new_like(layout: Layout, place: Place) -> tuple[object, Region]:
     """In C's or Fortran's order, since PyOpenCL computes with no other."""
     shape, element = layout.shape, layout.element
     fortran = Layout(shape, element, Layout(shape[::-1], element).strides[::-1])
-    order = "F" if layout == fortran and layout != Layout(shape, element) else "C"
+    order = "F" if layout == fortran and not layout.is_in_c_order else "C"
     dtype = _elements.require_numpy(layout.element)
     array = importlib.import_module("pyopencl.array").empty(place.pyopencl_queue, layout.shape, dtype, order)
     return array, region_of(array, place)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .. import _elements
 from .._core import Layout, Queue, Region
 from .._elements import Element
 from .._errors import NoDevice, UsageError
@@ -41,10 +40,14 @@ def require_plain(region: Region | None) -> Region:
     return region
 
 
-def element_of(dtype: Any) -> Element | None:
-    """None for a quantized one, whose scale is not in its memory."""
-    name = str(dtype).removeprefix("torch.")
-    return None if name.startswith("q") else _elements.BY_NAME.get(name) or Element(name, dtype.itemsize)
+def is_large(tensor: Any) -> bool:
+    """Whether Ferry's gain repays steps of its own around PyTorch's."""
+    return bool(type(tensor) in plain_types() and tensor.numel() * tensor.itemsize >= 1 << 20)
+
+
+@functools.cache
+def plain_types() -> tuple[type, type]:
+    return _torch().Tensor, _torch().nn.Parameter
 
 
 def is_recorded() -> bool:

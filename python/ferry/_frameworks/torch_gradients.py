@@ -5,9 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-# Below this, PyTorch's own call takes less time than the note for autograd.
-MOVED_FROM = 1 << 20
-
 
 @functools.cache
 def _function() -> Any:
@@ -26,12 +23,9 @@ def _function() -> Any:
     return Moved
 
 
-def is_worth_tracking(tensor: Any) -> bool:
+def can_track(tensor: Any) -> bool:
     torch = sys.modules["torch"]
-    if not tensor.requires_grad or type(tensor) not in (torch.Tensor, torch.nn.Parameter):
-        return False
-    is_ordinary = tensor.layout is torch.strided and not torch._C._are_functorch_transforms_active()
-    return is_ordinary and torch.is_grad_enabled() and tensor.nbytes >= MOVED_FROM
+    return bool(tensor.requires_grad and torch.is_grad_enabled() and not torch._C._are_functorch_transforms_active())
 
 
 def track(source: Any, result: Any) -> Any:

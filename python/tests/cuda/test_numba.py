@@ -7,12 +7,11 @@ import ferry
 cuda = pytest.importorskip("numba.cuda")
 
 
-@cuda.jit
-def fill_late(array, value):
-    for _ in range(100):
-        cuda.nanosleep(1_000_000)
-    for index in range(cuda.threadIdx.x, array.size, cuda.blockDim.x):
-        array[index] = value
+def fill_late(array, value, stream):
+    """After about a tenth of a second, in the stream that numba would use."""
+    cupy, test_cupy = pytest.importorskip("cupy"), pytest.importorskip("test_cupy")
+    with cupy.cuda.ExternalStream(int(stream)) if stream else cupy.cuda.Stream.null:
+        test_cupy.fill_late(cupy.asarray(array), value)
 
 
 @pytest.mark.parametrize("shape", [(0, 3), (3, 5), (2 * MIB + 1,)], ids=str)
@@ -32,14 +31,13 @@ def test_a_slice_and_ferrys_own_array():
     assert_same(cuda.as_cuda_array(ferry.to_device(source)).copy_to_host(), source)
 
 
-@pytest.mark.filterwarnings("ignore:.*Grid size")
 @pytest.mark.parametrize("size", [64, 8 * MIB])
 @pytest.mark.parametrize("has_stream", [False, True])
 def test_copies_that_race_with_a_kernel(has_stream, size):
     stream = cuda.stream() if has_stream else 0
     remote = cuda.to_device(np.zeros(size, np.uint8), stream=stream)
-    fill_late[1, 1024, stream](remote, 7)
+    fill_late(remote, 7, stream)
     assert (ferry.to_host(remote) == 7).all()
-    fill_late[1, 1024, stream](remote, 8)
+    fill_late(remote, 8, stream)
     ferry.copy(np.ones(size, np.uint8), remote)
     assert (remote.copy_to_host() == 1).all()

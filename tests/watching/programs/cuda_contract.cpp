@@ -219,13 +219,36 @@ void reset(Numbers const& /*none*/) {
   there_and_back(2);
 }
 
-/// It needs no GPU: without one, it says the runtime's error.
-void plugin(Numbers const& /*none*/) {
+template <typename Function>
+Function* from_plugin(char const* name) {
   auto const path = std::filesystem::canonical("/proc/self/exe").replace_filename("cuda_plugin.so");
   void* const library = dlopen(path.c_str(), RTLD_NOW);
   require(library != nullptr);
-  say("the plugin's copy", reinterpret_cast<int (*)()>(dlsym(library, "copy_a_byte"))());
+  return reinterpret_cast<Function*>(dlsym(library, name));
 }
+
+void driver(Numbers const& /*none*/) {
+  auto const sent = pattern(large, 1);
+  Bytes back(large);
+  auto* const copy = from_plugin<bool(void const*, void*, void*, std::size_t)>("there_and_back");
+  require(copy(sent.data(), on_device(large), back.data(), large) && back == sent);
+}
+
+/// As PyTorch's expandable segments are.
+void mapped(Numbers const& /*none*/) {
+  ok(cudaFree(nullptr));
+  auto* const remote = from_plugin<char*(std::size_t, std::size_t)>("map_in_parts")(2 * MiB, 4);
+  require(remote != nullptr);
+  auto const sent = pattern(large, 1);
+  Bytes back(large);
+  ok(cudaMemcpy(remote + 5, sent.data(), large, up));
+  say("past what is mapped", cudaMemcpy(remote + 4 * MiB, back.data(), large, up));
+  ok(cudaMemcpy(back.data(), remote + 5, large, down));
+  require(back == sent);
+}
+
+/// It needs no GPU: without one, it says the runtime's error.
+void start(Numbers const& /*none*/) { say("the first call", cudaFree(nullptr)); }
 
 }  // namespace
 }  // namespace scenes
@@ -243,5 +266,7 @@ int main(int argc, char** argv) {
                {"whole", whole},
                {"memory", memory},
                {"reset", reset},
-               {"plugin", plugin}});
+               {"driver", driver},
+               {"mapped", mapped},
+               {"start", start}});
 }

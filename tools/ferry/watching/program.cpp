@@ -62,6 +62,8 @@ Injection::Injection(std::string const& library_name) : library_(loadable_path(l
   append("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
+void Injection::audit_with(std::string const& library_name) { append("LD_AUDIT", loadable_path(library_name)); }
+
 void Injection::append(char const* name, std::string const& value) {
   char const* const before = std::getenv(name);
   set(name, before != nullptr && *before != '\0' ? fmt::format("{}:{}", before, value) : value);

@@ -22,6 +22,8 @@ class Injection {
   explicit Injection(std::string const& library_name);
 
   [[nodiscard]] std::string const& library() const { return library_; }
+  /// Also gives the dynamic linker this auditor. Throws Error if it isn't installed.
+  void audit_with(std::string const& library_name);
   void set(std::string const& name, std::string const& value) { variables_[name] = value; }
   [[nodiscard]] std::map<std::string, std::string> const& variables() const { return variables_; }
 

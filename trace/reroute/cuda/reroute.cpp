@@ -1,8 +1,7 @@
 // The driver's copy of much pageable memory is one command of its stream, and blocks until it is nearly done, whether
 // it is called asynchronous or not. So does a relay.
 
-#include "reroute/cuda/reroute.hpp"
-
+#include <dlfcn.h>
 #include <map>
 #include <mutex>
 
@@ -11,6 +10,7 @@
 #include <ferry/cuda.hpp>
 
 #include "base/copy_kinds.hpp"
+#include "common/driver_copy.hpp"
 #include "inside/loaded.hpp"
 #include "reroute/booster.hpp"
 #include "reroute/process.hpp"
@@ -54,6 +54,9 @@ struct Place {
   unsigned type = 0;  ///< 0 for memory that CUDA doesn't know
   unsigned managed = 0;
   int ordinal = 0;
+  unsigned access = 0;
+  CUdeviceptr range_start = 0;
+  std::size_t range_size = 0;
 
   [[nodiscard]] bool is_pageable() const { return type == 0; }
   [[nodiscard]] bool is_device() const { return type == CU_MEMORYTYPE_DEVICE && managed == 0; }
@@ -63,19 +66,31 @@ CUdeviceptr as_number(void const* address) { return reinterpret_cast<CUdeviceptr
 
 Place place_of(CUdeviceptr address) {
   Place place;
-  std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-  std::array<void*, 3> values{&place.type, &place.managed, &place.ordinal};
+  std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_ACCESS_FLAGS,
+                   CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, names.size()> values{&place.type,   &place.managed,     &place.ordinal,
+                                         &place.access, &place.range_start, &place.range_size};
   if (driver().pointer_attributes(names.size(), names.data(), values.data(), address) != CUDA_SUCCESS)
     place.type = CU_MEMORYTYPE_UNIFIED;
   return place;
 }
 
-/// The runtime refuses a copy that runs past an allocation, and writes nothing.
-bool lies_in_one_allocation(CUdeviceptr address, std::size_t size) {
-  CUdeviceptr start = 0;
-  std::size_t length = 0;
-  return driver().address_range(&start, &length, address) == CUDA_SUCCESS && size <= length - (address - start);
+/// The driver refuses a copy that runs past an allocation, and writes nothing. A range that the program has reserved
+/// counts as one, as far as memory is mapped into it.
+bool lies_in_one_allocation(CUdeviceptr address, std::size_t size, int ordinal) {
+  auto const first = place_of(address);
+  if (size > first.range_size - (address - first.range_start)) return false;
+  for (auto const end = address + size; address < end;) {
+    auto const place = place_of(address);
+    bool const is_usable =
+        place.is_device() && place.ordinal == ordinal && place.access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
+    CUdeviceptr start = 0;
+    std::size_t length = 0;
+    if (!is_usable || driver().address_range(&start, &length, address) != CUDA_SUCCESS) return false;
+    address = start + length;
+  }
+  return true;
 }
 
 bool is_primary(CUcontext context, int ordinal) {
@@ -115,33 +130,30 @@ Booster* booster_for(CUcontext context, int ordinal) {
 }
 
 /// The copy has pageable memory at one end.
-Outcome take_over(CudaCopy const& copy, bool upload, Place remote) {
-  auto const* const host = upload ? copy.source : copy.target;
-  auto const* const device = upload ? copy.target : copy.source;
-  bool const says_so =
-      copy.kind == cudaMemcpyDefault || copy.kind == (upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost);
+Outcome take_over(DriverCopy const& copy, bool is_upload, Place remote) {
+  auto const* const host = is_upload ? copy.source : copy.target;
+  auto const* const device = is_upload ? copy.target : copy.source;
+  using enum DriverCopy::Way;
+  bool const says_so = copy.way == by_addresses || (copy.way == download) != is_upload;
   if (!says_so || host == nullptr || !remote.is_device()) return Outcome::declined;
-  if (upload && copy.size <= driver_stages_bytes) return Outcome::declined;
+  if (is_upload && copy.size <= driver_stages_bytes) return Outcome::declined;
 
   CUcontext context = nullptr;
   if (driver().current_context(&context) != CUDA_SUCCESS || context == nullptr) return Outcome::declined;
-  if (!runs_in(context, copy.stream) || !lies_in_one_allocation(as_number(device), copy.size)) return Outcome::declined;
+  auto* const stream = static_cast<cudaStream_t>(copy.stream);
+  if (!runs_in(context, stream)) return Outcome::declined;
+  if (!lies_in_one_allocation(as_number(device), copy.size, remote.ordinal)) return Outcome::declined;
   if (!place_of(as_number(host) + copy.size - 1).is_pageable()) return Outcome::declined;
 
   auto* const booster = booster_for(context, remote.ordinal);
   if (booster == nullptr) return Outcome::declined;
   if (!booster->gains()) return Outcome::no_gain;
-  auto const queue = cuda::adopt(booster->device(), copy.stream);
+  auto const queue = cuda::adopt(booster->device(), stream);
   bool const taken = booster->try_relay(*queue, cuda::view(copy.source, copy.size), cuda::view(copy.target, copy.size));
   return taken ? Outcome::taken : Outcome::declined;
 }
 
-Outcome outcome_of(CudaCopy const& copy) {
-  if (copy.kind == cudaMemcpyHostToHost || copy.kind == cudaMemcpyDeviceToDevice) return Outcome::not_pageable;
-  // Until the program has started CUDA, no address can be a device's.
-  static std::atomic<bool> started = false;
-  if (!started && !has_started_cuda()) return Outcome::not_pageable;
-  started = true;
+Outcome outcome_of(DriverCopy const& copy) {
   if (!driver().complete) return Outcome::declined;
 
   auto const source = place_of(as_number(copy.source));
@@ -154,10 +166,8 @@ Outcome outcome_of(CudaCopy const& copy) {
 
 }  // namespace
 
-bool reroute(CudaCopy const& copy) noexcept {
-  if (counts() == nullptr) return false;
-  if (!cuda_was_reached) cuda_was_reached = counts()->reached = true;
-  if (copy.size < boosted_from) return false;
+extern "C" [[gnu::visibility("default")]] bool ferry_reroute_cuda(DriverCopy const& copy) noexcept {
+  if (copy.size < boosted_from || counts() == nullptr) return false;
   try {
     return count_outcome(outcome_of(copy), copy.size);
   } catch (std::exception const&) {
@@ -165,5 +175,17 @@ bool reroute(CudaCopy const& copy) noexcept {
     return count_outcome(Outcome::declined, copy.size);
   }
 }
+
+namespace {
+
+[[gnu::constructor]] void meet_auditor() {
+  Dl_info answer{};
+  Dl_info own{};
+  dladdr(dlsym(RTLD_DEFAULT, reroute_name), &answer);
+  dladdr(reinterpret_cast<void*>(meet_auditor), &own);
+  cuda_is_in_reach = answer.dli_fbase != own.dli_fbase;
+}
+
+}  // namespace
 
 }  // namespace ferry::trace
