@@ -13,7 +13,7 @@ target_link_libraries(ferry_device_api PUBLIC ferry_base)
 ferry_folder_library(ferry_transfer transfer)
 ferry_publish(ferry_transfer transfer)
 ferry_sees(ferry_transfer base device transfer)
-target_link_libraries(ferry_transfer PUBLIC ferry_device)
+target_link_libraries(ferry_transfer PUBLIC ferry_device PRIVATE ${CMAKE_DL_LIBS})
 
 ferry_folder_library(ferry_results results)
 ferry_publish(ferry_results results)

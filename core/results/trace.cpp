@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/packages.hpp"
 #include "base/strings.hpp"
 
 namespace ferry {
@@ -26,11 +27,13 @@ Tally& Tally::operator+=(Tally const& other) {
 
 std::string CallSite::name() const {
   auto const file_name = std::filesystem::path(file).filename().string();
-  if (line != 0) return fmt::format("{}:{}", file_name, line);
+  auto const package = package_of(file);
+  auto const owner = package.empty() ? "" : fmt::format(" of {}", package);
+  if (line != 0) return fmt::format("{}:{}{}", file_name, line, owner);
   if (stack.empty()) return "an unknown site";
   auto frame = stack.front();
   if (auto const start = frame.rfind(file); start != std::string::npos) frame.replace(start, file.size(), file_name);
-  return frame;
+  return frame + owner;
 }
 
 Tally Trace::total() const {

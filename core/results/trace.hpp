@@ -34,8 +34,10 @@ struct CallSite {
   std::string file{};  ///< of the source, or else of the program or library
   std::uint64_t line = 0;
   bool python = false;
+  std::string library{};  ///< the Python package that this line calls for the copy, or that has the line
+  std::string copier{};   ///< the package nearest to the driver; "ferry" for any copy of Ferry's own
 
-  /// "train.py:41", or else the innermost frame.
+  /// "train.py:41", or else the innermost frame. In an installed package, it adds that: "loading.py:7 of transformers".
   [[nodiscard]] std::string name() const;
   bool operator==(CallSite const&) const = default;
 };

@@ -20,6 +20,8 @@ void fields(auto& file, Is<CallSite> auto& place) {
   file.given("file", place.file);
   file.given("line", place.line);
   file.given("python", place.python);
+  file.given("library", place.library);
+  file.given("copier", place.copier);
 }
 
 void fields(auto& file, Is<SizeBin> auto& bin) {

@@ -2,6 +2,7 @@
 
 #include <ferry/transfer.hpp>
 
+#include "base/own_copies.hpp"
 #include "transfer/staging.hpp"
 #include "transfer/tuner.hpp"
 

@@ -31,6 +31,7 @@ Route Transfer::Engine::copy_list(Queue& queue, CopyList const& list, Sharing sh
 }
 
 Route Transfer::Engine::copy(Queue& queue, View source, View target, Sharing sharing) {
+  OwnCopies const own;
   queue.check_copy(source, target);
   if (is_small(staging_for(target), source, target) || queue.is_capturing() || !are_ordinary(queue, source, target)) {
     queue.copy(source, target);
@@ -40,6 +41,7 @@ Route Transfer::Engine::copy(Queue& queue, View source, View target, Sharing sha
 }
 
 bool Transfer::Engine::try_staging(Queue& queue, View source, View target) {
+  OwnCopies const own;
   auto& staging = staging_for(target);
   CopyList const list(source, target);
   auto const choice = choices_for(staging, list).front();
@@ -53,6 +55,7 @@ void Transfer::Engine::check(Queue const& queue, std::span<ViewPair const> pairs
 }
 
 Route Transfer::Engine::copy(Queue& queue, std::span<ViewPair const> pairs, Sharing sharing) {
+  OwnCopies const own;
   check(queue, pairs);
   bool const capturing = queue.is_capturing();
   auto route = Route::plain;
@@ -79,6 +82,7 @@ void Transfer::Engine::check(Queue& queue, SourceFile const& file, std::span<Fil
 }
 
 Route Transfer::Engine::copy(Queue& queue, SourceFile const& file, std::span<FilePart const> parts, Sharing sharing) {
+  OwnCopies const own;
   check(queue, file, parts);
   CopyList ordinary(&file);
   CopyList others(&file);

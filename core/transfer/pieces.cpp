@@ -83,6 +83,7 @@ void Transfer::Engine::check(Queue const& queue, View source, View target, std::
 }
 
 Route Transfer::Engine::copy(Queue& queue, View source, View target, std::span<Piece const> pieces, Sharing sharing) {
+  OwnCopies const own;
   queue.check_ends(source, target);
   auto& staging = staging_for(target);
   auto const totals = add_up(source, target, pieces);

@@ -80,6 +80,7 @@ bool rows_are_worth_packing(Staging const& staging, View source, View target, Re
 }  // namespace
 
 Route Transfer::Engine::copy(Queue& queue, View source, View target, Rect const& rect, Sharing sharing) {
+  OwnCopies const own;
   queue.check_ends(source, target);
   source = source.slice(0, rect.source_extent());
   target = target.slice(0, rect.target_extent());

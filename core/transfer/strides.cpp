@@ -54,6 +54,7 @@ Route copy_as_pieces(MatchedRuns const& runs, std::uint64_t most_pieces, Copy co
 }  // namespace
 
 Route Transfer::Engine::copy(Queue& queue, View source, View target, Strides const& strides, Sharing sharing) {
+  OwnCopies const own;
   queue.check_ends(source, target);
   auto const runs = runs_of(strides, target.on_host() ? Leader::source : Leader::target);
   source = source.slice(0, runs.source.extent());

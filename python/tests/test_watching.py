@@ -41,6 +41,40 @@ def test_a_site_is_the_scripts_line_and_not_the_librarys(tmp_path):
         ferry.read(script.with_suffix(".json"))
 
 
+def test_a_site_names_the_package_that_copies(tmp_path):
+    (tmp_path / "site-packages/loading").mkdir(parents=True)
+    write_script(
+        tmp_path / "site-packages/loading/__init__.py",
+        """
+        import numpy, pyopencl.array
+        def load(queue, count):
+            return [pyopencl.array.to_device(queue, numpy.ones(1)) for _ in range(count)]
+        """,
+    )
+    script = tmp_path / "job.py"
+    write_script(
+        script,
+        f"""
+        import sys, threading, numpy, pyopencl, ferry
+        sys.path.append({str(tmp_path / "site-packages")!r})
+        import loading
+        queue = pyopencl.CommandQueue(pyopencl.Context(pyopencl.get_platforms()[0].get_devices()[:1]))
+        loading.load(queue, 40)
+        threading.Thread(target=loading.load, args=(queue, 41)).start()
+        for _ in range(42):
+            ferry.to_device(numpy.ones(1), queue=queue)
+        """,
+    )
+    trace = trace_of(script)
+    packages = {site["calls"]: (site["library"], site["copier"]) for site in trace["sites"]}
+    assert packages == {40: ("loading", "pyopencl"), 41: ("loading", "pyopencl"), 42: ("ferry", "ferry")}
+    small = [finding["message"] for finding in trace["findings"] if finding["code"] == "small-transfer"]
+    assert sorted(message.partition(" makes")[0] for message in small) == [
+        "__init__.py:4 of loading",
+        "job.py:6, inside loading,",
+    ]
+
+
 @pytest.mark.parametrize("python", PYTHONS)
 def test_it_reads_this_pythons_frames(python, tmp_path):
     line = write_script(

@@ -31,12 +31,14 @@ TEST_F(CudaWatching, CountsThreadsChildrenAndAResetDevice) {
 }
 
 TEST_F(CudaWatching, FindsEachHabitAndPricesIt) {
+  EXPECT_THAT(traced("cuda_copies habits").findings,
+              IsSupersetOf({Found(FindingCode::pageable, "uploads 512 MiB from pageable memory"),
+                            Found(FindingCode::small_transfer, "5000 uploads of about 1 KiB"),
+                            Found(FindingCode::wait_after_copy, "each of 5001 uploads"),
+                            Found(FindingCode::misaligned, "2 MiB at 4 bytes past"),
+                            Found(FindingCode::repeated_pinning, "1 MiB and frees it, 20 times")}));
   auto const trace = traced("cuda_copies habits", "");
-  EXPECT_THAT(trace.findings, IsSupersetOf({Found(FindingCode::pageable, "uploads 512 MiB from pageable memory"),
-                                            Found(FindingCode::small_transfer, "5000 uploads of about 1 KiB"),
-                                            Found(FindingCode::wait_after_copy, "each of 5001 uploads"),
-                                            Found(FindingCode::misaligned, "2 MiB at 4 bytes past"),
-                                            Found(FindingCode::repeated_pinning, "1 MiB and frees it, 20 times")}));
+  EXPECT_THAT(trace.findings, Contains(Found(FindingCode::small_transfer, "would take")));
   EXPECT_THAT(trace.notes, IsEmpty());
 }
 

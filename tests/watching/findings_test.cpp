@@ -38,9 +38,9 @@ TEST(TraceFindings, PricePageableCopiesAsTransfersAndPutTheDearestFirst) {
                                      site_at(41, CopyMemory::pageable, 48, 256 * MiB, 2400ms)});
   ASSERT_THAT(findings, SizeIs(2));
   EXPECT_EQ(findings[0].message,
-            "train.py:41 uploads 12 GiB from pageable memory in 2.40 s; `ferry.to_device` would take 324 ms.");
+            "train.py:41 uploads 12 GiB from pageable memory in 2.40 s; `ferry.to_device` would take 344 ms.");
   EXPECT_EQ(findings[0].severity, Severity::warn);
-  EXPECT_NEAR(Seconds(findings[0].saving.value_or(0s)).count(), 2.076, 0.001);
+  EXPECT_NEAR(Seconds(findings[0].saving.value_or(0s)).count(), 2.056, 0.001);
   EXPECT_EQ(findings[1].message,
             "train.py:7 uploads 25 MiB from pageable memory in 6.00 ms; pinned memory would take 1.52 ms.");
   EXPECT_EQ(findings[1].severity, Severity::info);
@@ -48,13 +48,57 @@ TEST(TraceFindings, PricePageableCopiesAsTransfersAndPutTheDearestFirst) {
 
 TEST(TraceFindings, PromiseNothingWhereTransferIsNoFaster) {
   auto const findings = findings_of({site_at(41, CopyMemory::pageable, 48, 256 * MiB, 3s)}, made_up_cpu);
-  EXPECT_THAT(findings, ElementsAre(AllOf(Found(FindingCode::pageable, "would be no faster"),
-                                          Field(&TraceFinding::saving, 0s), Field(&TraceFinding::advice, ""))));
+  EXPECT_THAT(findings, IsEmpty());
+}
+
+auto Advises(std::string const& text) { return Field(&TraceFinding::advice, HasSubstr(text)); }
+
+TEST(TraceFindings, PassOverFerrysOwnCopies) {
+  auto site = site_at(41, CopyMemory::pageable, 100'000, 4 * KiB, 3s);
+  ASSERT_THAT(findings_of({site}), Not(IsEmpty()));
+  site.place.copier = "ferry";
+  EXPECT_THAT(findings_of({site}), IsEmpty());
+}
+
+TEST(TraceFindings, NameBoostInsideALibraryAndPromiseNothingElseThere) {
+  std::vector sites{site_at(41, CopyMemory::pageable, 48, 256 * MiB, 2400ms),
+                    site_at(42, CopyMemory::pinned, 1'000'000, KiB, 1s)};
+  for (auto& site : sites) site.place.library = "transformers";
+  sites[1].place.file = "/venv/lib/python3.12/site-packages/transformers/loading.py";
+  EXPECT_THAT(findings_of(sites),
+              ElementsAre(AllOf(Found(FindingCode::pageable, "train.py:41, inside transformers, uploads 12 GiB"),
+                                Field(&TraceFinding::advice, "Run the program under `ferry boost`.")),
+                          AllOf(Found(FindingCode::small_transfer, "loading.py:42 of transformers makes"),
+                                Advises("a change to transformers"), Field(&TraceFinding::saving, std::nullopt))));
+}
+
+TEST(TraceFindings, NameAStackForALoopOfScalars) {
+  auto site = site_at(9, CopyMemory::pinned, 100'000, 4, 100ms);
+  site.direction = CopyDirection::download;
+  site.waits = 100'000;
+  EXPECT_THAT(findings_of({site}), ElementsAre(AllOf(Found(FindingCode::small_transfer, "would take 200 ms"),
+                                                     Advises("`torch.stack(values).tolist()`"))));
+}
+
+TEST(TraceFindings, NameTheLibrariesThatStageThemselves) {
+  Trace trace{.run_time = 4s, .sites = {site_at(9, CopyMemory::pinned, 48, 256 * MiB, 250ms)}};
+  auto& site = trace.sites[0];
+  site.place.copier = "cupy";
+  EXPECT_THAT(findings_in(trace, made_up_gpu), IsEmpty()) << "the program has pinned that memory itself";
+  trace.pinnings = {{site.place, {1, 256 * MiB, 50ms}}};
+  EXPECT_THAT(findings_in(trace, made_up_gpu),
+              ElementsAre(AllOf(Found(FindingCode::pageable, "which CuPy stages on one thread in about 2.58 s"),
+                                Advises("cupy.from_dlpack(ferry.to_device(array))"))));
+  site.place.copier = "jax_plugins";
+  site.direction = CopyDirection::download;
+  EXPECT_THAT(findings_in(trace, made_up_gpu),
+              ElementsAre(AllOf(Found(FindingCode::pageable, "which JAX stages"), Advises("ferry.to_host"))));
 }
 
 TEST(TraceFindings, CountTheHostsTimeForSmallCopies) {
   auto site = site_at(9, CopyMemory::pinned, 100'000, KiB, 100ms);
   site.waits = 100'000;
+  site.place.python = false;
   EXPECT_THAT(
       findings_of({site}),
       ElementsAre(
@@ -62,6 +106,8 @@ TEST(TraceFindings, CountTheHostsTimeForSmallCopies) {
           Found(FindingCode::wait_after_copy, "which take 1.00 s; the same copies with one wait would take 202 ms")));
   site.waits = 1;
   EXPECT_THAT(findings_of({site}), ElementsAre(Found(FindingCode::small_transfer, "which take 202 ms")));
+  site.place.python = true;
+  EXPECT_THAT(findings_of({site}), IsEmpty()) << "Python's cost for each array would undo the gain";
 }
 
 TEST(TraceFindings, PassOverWaitsThatCostNothingBesideTheirCopies) {

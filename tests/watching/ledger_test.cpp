@@ -16,7 +16,7 @@ using trace::Ledger;
 
 class InLedger : public Test {
  protected:
-  trace::TextId line(std::uint64_t number) { return ledger.add_stack(trace::encode_frames({{"f", "a.py", number}})); }
+  trace::TextId line(std::uint64_t number) { return ledger.add_stack(trace::encode_stack({{{"f", "a.py", number}}})); }
 
   Trace read() {
     Trace trace;
@@ -72,7 +72,7 @@ TEST(PythonSite, IsTheInnermostLineThatTheUserWrote) {
     std::vector<trace::RawFrame> frames;
     frames.reserve(files.size());
     for (auto const& file : files) frames.push_back({"f", file, 1});
-    return trace::users_frames(frames).at(0).file;
+    return trace::python_site(frames).frames.at(0).file;
   };
   std::string const torch = "/v/lib/python3.12/site-packages/torch/nn/module.py";
   std::string const server = "/v/lib/python3.12/site-packages/server/load.py";

@@ -51,17 +51,18 @@ TEST_P(OpenclTrace, CountsThreadsAndChildrenAtOneSite) {
 }
 
 TEST_P(OpenclTrace, FindsEachHabitAndPricesIt) {
-  auto const trace = traced("opencl_copies habits", "");
-  EXPECT_THAT(trace.findings, IsSupersetOf({Found(FindingCode::pageable, "uploads 8 MiB from pageable memory"),
-                                            Found(FindingCode::small_transfer, "500 uploads of about 1 KiB"),
-                                            Found(FindingCode::misaligned, "2 MiB at 4 bytes past"),
-                                            Found(FindingCode::repeated_pinning, "1 MiB and frees it, 20 times")}));
-  for (auto const& finding : trace.findings) {
-    EXPECT_EQ(finding.saving.has_value(), finding.code != FindingCode::minor_copies) << finding;
-  }
-  // Whether a priced wait is worth a finding depends on the clock.
   EXPECT_THAT(traced("opencl_copies habits").findings,
-              Contains(Found(FindingCode::wait_after_copy, "each of 501 uploads")));
+              IsSupersetOf({Found(FindingCode::wait_after_copy, "each of 501 uploads"),
+                            Found(FindingCode::pageable, "uploads 8 MiB from pageable memory"),
+                            Found(FindingCode::small_transfer, "500 uploads of about 1 KiB"),
+                            Found(FindingCode::misaligned, "2 MiB at 4 bytes past"),
+                            Found(FindingCode::repeated_pinning, "1 MiB and frees it, 20 times")}));
+  // Which remedies gain depends on the device and the clock.
+  auto const priced = traced("opencl_copies habits", "").findings;
+  EXPECT_THAT(priced, Contains(Found(FindingCode::small_transfer, "would take")));
+  for (auto const& finding : priced) {
+    EXPECT_EQ(finding.saving > Nanoseconds{}, finding.code != FindingCode::minor_copies) << finding;
+  }
 }
 
 TEST_P(OpenclTrace, HidesThatItProfiles) {

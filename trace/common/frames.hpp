@@ -14,8 +14,15 @@ struct RawFrame {
   std::uint64_t number = 0;  ///< the line, or the call's address in that file
 };
 
+/// The last two are as in a CallSite. Of machine code, the process knows only whether a copy is Ferry's.
+struct RawStack {
+  std::vector<RawFrame> frames{};
+  std::string library{};
+  std::string copier{};
+};
+
 /// For the ledger, and back.
-std::string encode_frames(std::vector<RawFrame> const& frames);
-std::vector<RawFrame> decode_frames(std::string_view text);
+std::string encode_stack(RawStack const& stack);
+RawStack decode_stack(std::string_view text);
 
 }  // namespace ferry::trace

@@ -10,28 +10,38 @@ namespace {
 
 constexpr std::size_t deepest_python = 256;
 
+/// How many of Transfer's calls the thread is in.
+thread_local int own_scopes = 0;
+
 /// Gives the stack with this hash. Describing one takes far longer than a copy, so the latest are remembered.
 template <typename Describe>
 TextId remembered(Ledger& ledger, std::uint64_t hash, Describe const& describe) {
+  bool const is_own = own_scopes != 0;
+  hash = mixed(hash, is_own ? 1 : 0);
   constexpr std::uint64_t id_bits = 0xFFFF;
   static std::array<std::atomic<std::uint64_t>, id_bits + 1> known;
   auto& entry = known[hash & id_bits];
   auto const tag = hash & ~id_bits;
   if (auto const found = entry.load(); (found & ~id_bits) == tag) return static_cast<TextId>(found);
 
-  auto const id = ledger.add_stack(encode_frames(describe()));
+  RawStack stack = describe();
+  if (is_own) stack.copier = "ferry";
+  auto const id = ledger.add_stack(encode_stack(stack));
   entry = tag | id;
   return id;
 }
 
-std::vector<RawFrame> describe_python(std::span<PythonFrame const> stack) {
+RawStack describe_python(std::span<PythonFrame const> stack) {
   std::vector<RawFrame> frames;
   frames.reserve(stack.size());
   for (auto const& frame : stack) frames.push_back(frame.describe());
-  return users_frames(std::move(frames));
+  return python_site(std::move(frames));
 }
 
 }  // namespace
+
+/// For base/own_copies.hpp.
+extern "C" [[gnu::visibility("default")]] void ferry_count_own_scopes(int scopes) { own_scopes += scopes; }
 
 TextId current_stack(Ledger& ledger) {
   std::array<PythonFrame, deepest_python> room;
@@ -43,7 +53,7 @@ TextId current_stack(Ledger& ledger) {
   auto const& stack = NativeStack::current();
   // Another library may take the addresses of one that was closed.
   auto const hash = mixed(stack.hash(), unloaded_libraries());
-  return remembered(ledger, hash, [&] { return stack.describe(); });
+  return remembered(ledger, hash, [&] { return RawStack{stack.describe()}; });
 }
 
 }  // namespace ferry::trace

@@ -4,8 +4,8 @@
 
 namespace ferry::trace {
 
-/// The innermost few of the frames that the user wrote. Where all the code is installed, they are the application's,
-/// and else the framework's.
-std::vector<RawFrame> users_frames(std::vector<RawFrame> frames);
+/// It keeps the innermost few of the frames that the user wrote. Where all the code is installed, they are the
+/// application's, and else the framework's.
+RawStack python_site(std::vector<RawFrame> frames);
 
 }  // namespace ferry::trace

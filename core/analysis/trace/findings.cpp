@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/trace/remedies.hpp"
 #include "base/quantity.hpp"
 #include "base/strings.hpp"
 
@@ -19,6 +20,8 @@ constexpr double clearly_slower = 1.5;
 /// Of the run's time.
 constexpr double worth_a_warning = 0.01;
 constexpr double minor_share = 0.05;
+/// Transfer's first large copy pins its memory and starts its threads.
+constexpr std::chrono::milliseconds transfers_start{20};
 
 using Price = std::optional<Nanoseconds>;
 
@@ -33,6 +36,10 @@ class SitePrices {
 
   [[nodiscard]] Price from_pinned(Tally const& copies) const {
     return price_of(copies, {site_.device, site_.direction, CopyMemory::pinned}, measure_);
+  }
+
+  [[nodiscard]] Price from_pageable(Tally const& copies, CopyManner manner) const {
+    return price_of(copies, {site_.device, site_.direction, CopyMemory::pageable, manner}, measure_);
   }
 
   /// With as many waits as the site makes. The device's clock misses most of what a small copy costs.
@@ -57,6 +64,8 @@ Tally copies_from(CopySite const& site, std::uint64_t least, std::uint64_t below
   return sum;
 }
 
+bool is_ferrys(CallSite const& place) { return place.copier == "ferry"; }
+
 bool gains(Nanoseconds before, Nanoseconds after) { return after < before * (1 - least_gain); }
 
 /// "40 uploads".
@@ -66,28 +75,43 @@ std::string copies_text(CopySite const& site, std::uint64_t calls) {
   return counted(calls, std::string(name_of(site.direction)));
 }
 
-std::string transfer_call(CopySite const& site) {
-  if (!site.place.python) return "`ferry::Transfer`";
-  return site.direction == CopyDirection::download ? "`ferry.to_host`" : "`ferry.to_device`";
-}
-
 TraceFinding finding_at(CopySite const& site, FindingCode code, std::string const& what, std::string advice) {
-  return {code, Severity::info, fmt::format("{} {}", site.place.name(), what), std::move(advice), site.device.name};
+  auto const& place = site.place;
+  bool const names_library = is_inside_library(place) && place.name().find(" of " + place.library) == std::string::npos;
+  auto const where = names_library ? fmt::format("{}, inside {},", place.name(), place.library) : place.name();
+  return {code, Severity::info, fmt::format("{} {}", where, what), std::move(advice), site.device.name};
 }
 
-/// Ends the message with what `remedy` would do.
-TraceFinding priced(TraceFinding finding, Price before, Price after, std::string const& remedy) {
+/// Ends the message with what `remedy` would do. Where that gains nothing, there is no finding.
+std::optional<TraceFinding> priced(TraceFinding finding, Price before, Price after, std::string const& remedy) {
   if (!before || !after) {
     finding.message += '.';
-  } else if (gains(*before, *after)) {
-    finding.message += fmt::format("; {} would take {}.", remedy, format_time(*after));
-    finding.saving = *before - *after;
-  } else {
-    finding.message += fmt::format("; on this device, {} would be no faster.", remedy);
-    finding.advice.clear();
-    finding.saving = Nanoseconds{};
+    return finding;
   }
+  if (!gains(*before, *after)) return std::nullopt;
+  finding.message += fmt::format("; {} would take {}.", remedy, format_time(*after));
+  finding.saving = *before - *after;
   return finding;
+}
+
+/// For a remedy that needs a change to the line.
+std::optional<TraceFinding> priced_change(CallSite const& place, TraceFinding finding, Price before, Price after,
+                                          std::string const& remedy) {
+  if (!is_inside_library(place)) return priced(std::move(finding), before, after, remedy);
+  if (before && after && !gains(*before, *after)) return std::nullopt;
+  finding.advice = advice_inside_library(place);
+  return priced(std::move(finding), std::nullopt, std::nullopt, remedy);
+}
+
+Price with_cost(Price price, Remedy const& remedy, Tally const& copies, Nanoseconds once = {}) {
+  if (!price) return std::nullopt;
+  return *price + remedy.cost_for_each * static_cast<double>(copies.calls) + once;
+}
+
+/// "uploads 3 GiB from".
+std::string amount_text(CopySite const& site, Tally const& copies) {
+  return fmt::format("{}s {} {}", name_of(site.direction), format_rough_size(copies.bytes),
+                     site.direction == CopyDirection::upload ? "from" : "to");
 }
 
 std::optional<TraceFinding> find_pageable(CopySite const& site, SitePrices const& prices) {
@@ -99,33 +123,44 @@ std::optional<TraceFinding> find_pageable(CopySite const& site, SitePrices const
   if (copies.calls == 0) return std::nullopt;
 
   auto const plain = prices.of(copies, CopyManner::plain);
-  auto after = suits_transfer ? prices.of(copies, CopyManner::tuned) : prices.from_pinned(copies);
+  auto const after = suits_transfer ? prices.of(copies, CopyManner::tuned) : prices.from_pinned(copies);
   // Where both ways are alike, the program's longer time has another cause, such as memory that is new.
-  if (plain && after && !gains(*plain, *after)) after = copies.time;
+  if (plain && after && !gains(*plain, *after)) return std::nullopt;
 
-  bool const upload = site.direction == CopyDirection::upload;
-  auto const what = fmt::format("{}s {} {} pageable memory in {}", name_of(site.direction),
-                                format_rough_size(copies.bytes), upload ? "from" : "to", format_time(copies.time));
-  auto const advice = suits_transfer
-                          ? fmt::format("Call {} there, or run the program under `ferry boost`.", transfer_call(site))
-                          : "Keep that data in pinned memory, allocated once.";
-  return priced(finding_at(site, FindingCode::pageable, what, advice), copies.time, after,
-                suits_transfer ? transfer_call(site) : "pinned memory");
+  auto const what = fmt::format("{} pageable memory in {}", amount_text(site, copies), format_time(copies.time));
+  auto const remedy = suits_transfer ? for_large_pageable(site)
+                                     : Remedy{"pinned memory", "Keep that data in pinned memory, allocated once."};
+  auto finding = finding_at(site, FindingCode::pageable, what, remedy.advice);
+  if (!suits_transfer) return priced_change(site.place, std::move(finding), copies.time, after, remedy.name);
+  return priced(std::move(finding), copies.time, with_cost(after, remedy, copies, transfers_start), remedy.name);
+}
+
+/// The trace sees only the pinned half of such a copy. The whole takes about as long as the driver's, which does the
+/// same.
+std::optional<TraceFinding> find_staged(CopySite const& site, SitePrices const& prices, std::string_view library) {
+  auto const copies = copies_from(site, boosted_from);
+  if (library.empty() || copies.calls == 0) return std::nullopt;
+
+  auto const before = prices.from_pageable(copies, CopyManner::plain);
+  auto const remedy = for_staged(site, library);
+  auto const after = with_cost(prices.from_pageable(copies, CopyManner::tuned), remedy, copies, transfers_start);
+  auto what = fmt::format("{} pageable memory, which {} stages on one thread", amount_text(site, copies), library);
+  if (before) what += fmt::format(" in about {}", format_time(*before));
+  return priced_change(site.place, finding_at(site, FindingCode::pageable, what, remedy.advice), before, after,
+                       remedy.name);
 }
 
 std::optional<TraceFinding> find_small(CopySite const& site, SitePrices const& prices) {
   auto const copies = copies_from(site, 0, small_below);
   if (copies.calls < many_copies) return std::nullopt;
 
+  auto const remedy = for_small(site, copies);
   auto const before = prices.as_made(copies);
-  auto const after = prices.of({.calls = 1, .bytes = copies.bytes}, CopyManner::plain);
+  auto const after = with_cost(prices.of({.calls = 1, .bytes = copies.bytes}, CopyManner::plain), remedy, copies);
   auto const what = fmt::format("makes {} of about {}, which take {}", copies_text(site, copies.calls),
                                 format_rough_size(copies.mean_size()), format_time(before.value_or(copies.time)));
-  bool const crosses_link = site.direction == CopyDirection::upload || site.direction == CopyDirection::download;
-  auto const advice = crosses_link
-                          ? fmt::format("Gather them into one copy, or give {} a list of them.", transfer_call(site))
-                          : "Gather them into one copy, or one kernel.";
-  return priced(finding_at(site, FindingCode::small_transfer, what, advice), before, after, "one copy of them all");
+  return priced_change(site.place, finding_at(site, FindingCode::small_transfer, what, remedy.advice), before, after,
+                       remedy.name);
 }
 
 std::optional<TraceFinding> find_misaligned(CopySite const& site, SitePrices const& prices) {
@@ -142,13 +177,16 @@ std::optional<TraceFinding> find_misaligned(CopySite const& site, SitePrices con
   if (off && aligned) after = copies.time * (*aligned / *off);
   auto const what = fmt::format("copies {} at {} past a 64-byte boundary in {}", format_rough_size(copies.bytes),
                                 counted(site.offset, "byte"), format_time(copies.time));
-  return priced(
+  return priced_change(
+      site.place,
       finding_at(site, FindingCode::misaligned, what, "Start both ends of the copy at a multiple of 64 bytes."),
       copies.time, after, "aligned copies");
 }
 
 std::optional<TraceFinding> find_waits(CopySite const& site, SitePrices const& prices) {
   if (site.waits < many_copies || site.waits < site.copies.calls / 2) return std::nullopt;
+  // The program needs each of those at once.
+  if (fetches_scalars(site, copies_from(site, 0, small_below))) return std::nullopt;
 
   // A wait costs the same at any size, and shows best on a small copy.
   Tally const probes{.calls = site.waits, .bytes = site.waits * KiB};
@@ -160,13 +198,13 @@ std::optional<TraceFinding> find_waits(CopySite const& site, SitePrices const& p
     auto const lost = *plain - *queued;
     before = std::max(before + lost, *plain);
     after = before - lost;
-    if (!gains(before, *after)) return std::nullopt;
   }
   auto const what =
       fmt::format("waits after each of {}, which take {}", copies_text(site, site.waits), format_time(before));
   std::string const how =
       site.place.python ? "asynchronous calls (in PyTorch, `non_blocking=True`)" : "asynchronous calls";
-  return priced(
+  return priced_change(
+      site.place,
       finding_at(site, FindingCode::wait_after_copy, what,
                  fmt::format("Where the host needn't wait, queue them with {} and pinned memory, and wait once.", how)),
       before, after, "the same copies with one wait");
@@ -184,12 +222,14 @@ std::optional<TraceFinding> find_pinning(PinningSite const& site) {
       site.place.python ? "Allocate pinned memory once, and use it again."
                         : "Allocate pinned memory once, or take it from a `ferry::PinnedPool`."};
   auto const kept = static_cast<double>(std::max(allocations.calls, site.freed) - site.freed + 1);
-  return priced(finding, allocations.time, allocations.time * kept / static_cast<double>(allocations.calls),
-                "doing so once");
+  return priced_change(site.place, finding, allocations.time,
+                       allocations.time * kept / static_cast<double>(allocations.calls), "doing so once");
 }
 
 /// What a site costs the program. The device's clock alone would make many small copies look free.
-Nanoseconds cost_of(CopySite const& site, SitePrices const& prices) {
+Nanoseconds cost_of(CopySite const& site, SitePrices const& prices, bool is_staged) {
+  constexpr double usual_staging = 6;
+  if (is_staged) return prices.from_pageable(site.copies, CopyManner::plain).value_or(site.copies.time * usual_staging);
   auto const small = copies_from(site, 0, small_below);
   if (small.calls < many_copies) return site.copies.time;
   constexpr Nanoseconds usual_call{10'000};
@@ -220,11 +260,14 @@ std::vector<TraceFinding> findings_in(Trace const& trace, MeasureCopy const& mea
   Nanoseconds cost{};
   for (auto const& site : trace.sites) {
     SitePrices const prices(site, measure);
+    auto const staged_by = staging_library(site, trace);
+    cost += cost_of(site, prices, !staged_by.empty());
+    if (is_ferrys(site.place)) continue;
+    add(find_staged(site, prices, staged_by));
     for (auto const find : {find_pageable, find_small, find_misaligned, find_waits}) add(find(site, prices));
-    cost += cost_of(site, prices);
   }
   for (auto const& site : trace.pinnings) {
-    add(find_pinning(site));
+    if (!is_ferrys(site.place)) add(find_pinning(site));
     cost += site.allocations.time;
   }
   std::ranges::stable_sort(findings, std::greater(), &TraceFinding::saving);

@@ -41,7 +41,10 @@ PROFILED = """
 OTHERS = {
     "cupy": "back = cupy.asnumpy(cupy.asarray(host) * 3)",
     "jax": "back = numpy.asarray(jax.device_put(host) * 3)",
+    "numba.cuda": "back = numba.cuda.to_device(host * 3).copy_to_host()",
 }
+# Of the two copies, those that the library stages itself, and that boost so can't take.
+STAGED = {"cupy": 1, "jax": 2, "numba.cuda": 0}
 
 
 @pytest.fixture
@@ -52,7 +55,7 @@ def torch_script(tmp_path):
 
 def test_a_trace_has_the_scripts_lines_and_the_profilers_totals(torch_script):
     line = write_script(torch_script, TRAINING + "\n    job()")
-    trace = trace_of(torch_script, flags=())
+    trace = trace_of(torch_script)
     assert trace["complete"]
     counts = counts_in(trace)
     assert counts[line["model"], "upload", "pageable"] == (2, 8 * MIB + 2048)
@@ -60,9 +63,8 @@ def test_a_trace_has_the_scripts_lines_and_the_profilers_totals(torch_script):
     assert counts[line["loss"], "download", "pinned"] == (4, 16)
     assert counts[line["pinned"], "upload", "pinned"] == (1, 4 * MIB)
     assert counts[line["graph"], "upload", "pinned"] == (2, 8 * MIB)
-    start = f"train.py:{line['batch']} uploads 32 MiB from pageable memory"
-    # What it would gain depends on the machine's load.
-    assert "`ferry.to_device` would" in next(f["message"] for f in trace["findings"] if start in f["message"])
+    libraries = {site["line"]: site.get("library") for site in trace["sites"]}
+    assert (libraries[line["model"]], libraries[line["batch"]]) == (None, None)
 
     write_script(torch_script, TRAINING + PROFILED)
     under([], torch_script)
@@ -141,7 +143,17 @@ def test_other_frameworks_are_counted_and_keep_their_results(framework, tmp_path
     for direction in ("upload", "download"):
         moved = sum(site["bytes"] for site in trace["sites"] if site["direction"] == direction)
         assert 64 * MIB <= moved < 65 * MIB
+    staged = [finding["message"] for finding in trace["findings"] if "stages on one thread" in finding["message"]]
+    assert len(staged) == STAGED[framework]
     boosted = under(["boost"], script)
     assert boosted.stdout == under([], script).stdout
     assert "True" in boosted.stdout
-    assert "took over 0" not in boosted.stderr or "could not be reached" in boosted.stderr
+    assert f"took over {2 - STAGED[framework]} cop" in boosted.stderr
+
+
+def test_boost_takes_copies_into_expandable_segments(torch_script, monkeypatch):
+    monkeypatch.setenv("PYTORCH_CUDA_ALLOC_CONF", "expandable_segments:True")
+    write_script(torch_script, "import torch; host = torch.rand(1 << 24); print(host.cuda().cpu().equal(host))")
+    boosted = under(["boost"], torch_script)
+    assert boosted.stdout == "True\n"
+    assert "took over 2 copies" in boosted.stderr

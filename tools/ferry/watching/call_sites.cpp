@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/packages.hpp"
+
 namespace ferry {
 namespace {
 
@@ -63,8 +65,10 @@ std::vector<DescribedFrame> describe_frames(std::vector<trace::RawFrame> const& 
     } else if (!described.empty() && starts_threads(raw)) {
       break;
     } else if (!is_runtime(raw)) {
-      for (auto const& frame : symbols.at(raw.file, raw.number))
+      for (auto const& frame : symbols.at(raw.file, raw.number)) {
         described.push_back({native_site(frame, raw), is_wrapper(frame)});
+        described.back().place.library = package_of(raw.file);
+      }
     }
   }
   return described;
@@ -72,14 +76,16 @@ std::vector<DescribedFrame> describe_frames(std::vector<trace::RawFrame> const& 
 
 }  // namespace
 
-CallSite call_site_of(std::vector<trace::RawFrame> const& frames, Symbols& symbols) {
+CallSite call_site_of(trace::RawStack const& stack, Symbols& symbols) {
   constexpr std::size_t most_frames = 12;
-  auto const described = describe_frames(frames, symbols);
-  if (described.empty()) return {};
+  auto const described = describe_frames(stack.frames, symbols);
+  if (described.empty()) return {.copier = stack.copier};
   auto first = std::ranges::find(described, false, &DescribedFrame::wraps);
   if (first == described.end()) first = described.begin();
 
   auto site = first->place;
+  if (site.python) site.library = stack.library;
+  site.copier = stack.copier.empty() && !site.python ? site.library : stack.copier;
   while (++first != described.end() && site.stack.size() < most_frames) {
     if (!first->wraps) site.stack.push_back(first->place.stack.front());
   }

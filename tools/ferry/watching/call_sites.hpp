@@ -7,6 +7,6 @@
 namespace ferry {
 
 /// The innermost frame that is no runtime's or wrapper's, with those around it.
-CallSite call_site_of(std::vector<trace::RawFrame> const& frames, Symbols& symbols);
+CallSite call_site_of(trace::RawStack const& stack, Symbols& symbols);
 
 }  // namespace ferry

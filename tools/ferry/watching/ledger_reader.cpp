@@ -81,7 +81,7 @@ std::span<Ledger::Site const> LedgerReader::sites() const {
 
 CallSite const& LedgerReader::place_of(trace::TextId stack) {
   auto& place = places_[stack];
-  if (place.stack.empty()) place = call_site_of(trace::decode_frames(ledger_.text(stack)), symbols_);
+  if (place.stack.empty()) place = call_site_of(trace::decode_stack(ledger_.text(stack)), symbols_);
   return place;
 }
 
