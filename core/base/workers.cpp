@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <latch>
+#include <sched.h>
 #include <utility>
 
 #include "base/clock.hpp"
@@ -28,6 +29,7 @@ void Workers::run_with_help(unsigned count, std::function<void()> const& lead, H
     threads_.emplace_back(&Workers::serve, this, static_cast<unsigned>(threads_.size() + 1), round_.load());
   }
   help_ = &help;
+  leaders_cpu_ = sched_getcpu();
   open_round_ = next_round(round_, count);
   round_ = open_round_.load();
   round_.notify_all();
@@ -72,6 +74,8 @@ void Workers::for_each(unsigned count, std::uint64_t items, std::function<void(s
   });
 }
 
+bool Workers::is_in_leaders_way() const { return sched_getcpu() == leaders_cpu_; }
+
 void Workers::serve(unsigned index, std::uint32_t seen) {
   while (true) {
     round_.wait(seen);
@@ -81,6 +85,7 @@ void Workers::serve(unsigned index, std::uint32_t seen) {
     if (index >= count) continue;
     help_in(seen, index);
 
+    if (is_in_leaders_way()) continue;
     auto const bedtime = steady_now() + linger_;
     for (Spin spin; round_ == seen && steady_now() < bedtime;) spin.pause();
   }

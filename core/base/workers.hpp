@@ -37,6 +37,10 @@ class Workers {
   /// further item starts.
   void for_each(unsigned count, std::uint64_t items, std::function<void(std::uint64_t)> const& job);
 
+  /// Whether the calling helper is on the CPU where the last job was started. Linux stacks them there when every CPU is
+  /// busy, as while OpenMP's threads spin after a loop.
+  [[nodiscard]] bool is_in_leaders_way() const;
+
  private:
   void serve(unsigned index, std::uint32_t seen);
   void help_in(std::uint32_t round, unsigned index);
@@ -47,6 +51,7 @@ class Workers {
   std::atomic<std::uint32_t> round_ = 0;       ///< counts jobs in its high half; the low half is the thread count
   std::atomic<std::uint32_t> open_round_ = 0;  ///< the one that threads may enter, or 0
   std::atomic<std::uint32_t> busy_ = 0;
+  std::atomic<int> leaders_cpu_ = -1;
   std::mutex error_mutex_;
   std::exception_ptr error_;
   std::vector<std::jthread> threads_;

@@ -31,9 +31,11 @@ std::string CallSite::name() const {
   auto const owner = package.empty() ? "" : fmt::format(" of {}", package);
   if (line != 0) return fmt::format("{}:{}{}", file_name, line, owner);
   if (stack.empty()) return "an unknown site";
+  // Such code has no line of Python above it.
+  if (!package.empty()) return "a thread" + owner;
   auto frame = stack.front();
   if (auto const start = frame.rfind(file); start != std::string::npos) frame.replace(start, file.size(), file_name);
-  return frame + owner;
+  return frame;
 }
 
 Tally Trace::total() const {

@@ -103,8 +103,10 @@ void Shares::stop() {
 
 /// The first helper stays, since a relay depends on it.
 bool Shares::is_crowded_out(unsigned thread) const {
+  if (thread == 1) return false;
   auto const running = pipeline_.crew.running.load();
-  return running > 1 && thread > 1 && thread >= pipeline_.tuning.most_threads / running;
+  bool const exceeds_share = running > 1 && thread >= pipeline_.tuning.most_threads / running;
+  return exceeds_share || pipeline_.crew.workers.is_in_leaders_way();
 }
 
 bool Shares::fault_pages_in() {

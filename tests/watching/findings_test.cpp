@@ -64,6 +64,7 @@ TEST(TraceFindings, NameBoostInsideALibraryAndPromiseNothingElseThere) {
   std::vector sites{site_at(41, CopyMemory::pageable, 48, 256 * MiB, 2400ms),
                     site_at(42, CopyMemory::pinned, 1'000'000, KiB, 1s)};
   for (auto& site : sites) site.place.library = "transformers";
+  sites[1].waits = 499'000;
   sites[1].place.file = "/venv/lib/python3.12/site-packages/transformers/loading.py";
   EXPECT_THAT(findings_of(sites),
               ElementsAre(AllOf(Found(FindingCode::pageable, "train.py:41, inside transformers, uploads 12 GiB"),
@@ -89,10 +90,15 @@ TEST(TraceFindings, NameTheLibrariesThatStageThemselves) {
   EXPECT_THAT(findings_in(trace, made_up_gpu),
               ElementsAre(AllOf(Found(FindingCode::pageable, "which CuPy stages on one thread in about 2.58 s"),
                                 Advises("cupy.from_dlpack(ferry.to_device(array))"))));
-  site.place.copier = "jax_plugins";
+  site.place = {.stack = {"Memcpy"},
+                .file = "/v/site-packages/jax_plugins/xla.so",
+                .library = "jax_plugins",
+                .copier = "jax_plugins"};
   site.direction = CopyDirection::download;
   EXPECT_THAT(findings_in(trace, made_up_gpu),
-              ElementsAre(AllOf(Found(FindingCode::pageable, "which JAX stages"), Advises("ferry.to_host"))));
+              ElementsAre(AllOf(Found(FindingCode::pageable,
+                                      "a thread of jax_plugins downloads 12 GiB to pageable memory, which JAX"),
+                                Advises("ferry.to_host"))));
 }
 
 TEST(TraceFindings, CountTheHostsTimeForSmallCopies) {
@@ -142,6 +148,8 @@ TEST(TraceFindings, CallCopiesASmallPartOnlyIfAllWereSeenAndTimed) {
   trace.dropped = 0;
   trace.untimed = 5;
   EXPECT_THAT(findings_in(trace, made_up_gpu), IsEmpty());
+  EXPECT_THAT(findings_of({site_at(9, CopyMemory::pageable, 10, 64 * MiB, 140ms)}),
+              ElementsAre(Field(&TraceFinding::severity, Severity::warn)));
 }
 
 }  // namespace

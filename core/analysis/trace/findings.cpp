@@ -271,7 +271,7 @@ std::vector<TraceFinding> findings_in(Trace const& trace, MeasureCopy const& mea
     cost += site.allocations.time;
   }
   std::ranges::stable_sort(findings, std::greater(), &TraceFinding::saving);
-  add(find_minor(trace, cost));
+  if (std::ranges::count(findings, Severity::warn, &TraceFinding::severity) == 0) add(find_minor(trace, cost));
   return findings;
 }
 

@@ -77,13 +77,13 @@ Remedy for_small(CopySite const& site, Tally const& small_copies) {
   if (!crosses_link) return {name, "Gather them into one copy, or one kernel.", cost};
   if (!fetches_scalars(site, small_copies))
     return {name, fmt::format("Gather them into one copy, or give {} a list of them.", transfer_call(site)), cost};
-  if (site.place.library.empty()) {
-    return {
-        "one `torch.stack` of them all",
-        "Keep them on the device, and fetch them together: `torch.stack(values).tolist()`, or `ferry.to_host(values)`.",
-        scalar_in_a_stack};
-  }
-  return {name, "Keep them on the device, and give `ferry.to_host` a list of them.", cost};
+  // PyTorch's item() lands in pinned memory, and CuPy's doesn't.
+  bool const is_by_item = site.memory == CopyMemory::pinned && site.place.library.empty();
+  return {
+      name,
+      "Keep them on the device, and fetch them together: with `torch.stack(values).tolist()` in PyTorch, or as a list "
+      "with `ferry.to_host`.",
+      is_by_item ? scalar_in_a_stack : cost};
 }
 
 }  // namespace ferry
