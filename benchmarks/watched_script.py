@@ -1,6 +1,7 @@
 """A PyTorch script that knows nothing of Ferry, for watching.py. It runs each job named on a line of its input, and
 prints the seconds that one step of it took."""
 
+import importlib
 import itertools
 import sys
 import time
@@ -33,6 +34,17 @@ def download() -> Step:
         return remote.cpu()
 
     return download_step
+
+
+def numba() -> Step:
+    array = random_bytes(256 << 20).numpy()
+    remote = importlib.import_module("numba.cuda").to_device(array)
+    return lambda: remote.copy_to_device(array)
+
+
+def cupy() -> Step:
+    remote = importlib.import_module("cupy").ones(256 << 20, "uint8")
+    return lambda: remote.get()
 
 
 def state() -> Step:
@@ -82,7 +94,7 @@ def tiny() -> Step:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (upload, download, state, small, pinned, transformer, tiny)}
+    jobs = {job.__name__: job for job in (upload, download, numba, cupy, state, small, pinned, transformer, tiny)}
     steps: dict[str, Step] = {}
     for line in sys.stdin:
         name, count = line.split()

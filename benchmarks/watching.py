@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Usage: watching.py [cuda_copies|opencl_copies ...]
+"""Usage: watching.py [JOB...]
 
-Alternates a program alone, under `ferry trace` and under `ferry boost`, and prints Markdown tables. With no argument
-the program is watched_script.py, which needs PyTorch and a GPU. Otherwise it is each of the tests' programs that is
-named. Those and `ferry` must be on the path.
+Alternates a program alone, under `ferry trace` and under `ferry boost`, and prints Markdown tables. A job is one of
+STEPS, in watched_script.py, which needs PyTorch and a GPU. Or it is one of the tests' PROGRAMS, which like `ferry` must
+be on the path. By default it is all of the first kind.
 """
 
 import json
@@ -18,6 +18,9 @@ from typing import Any
 ROUNDS = 11  # of which the 2nd and the 10th bound the median with 95% confidence
 WARM_UPS = 3
 STEPS = {"upload": 2, "download": 1, "state": 1, "small": 1000, "pinned": 200, "transformer": 10, "tiny": 100}
+STEPS |= {"numba": 2, "cupy": 1}
+# How many uploads each times, and their size.
+PROGRAMS = {"cuda_copies": (20000, 4096), "opencl_copies": (20000, 4096), "cuda_copies_static": (3, 256 << 20)}
 
 Times = dict[str, list[float]]
 
@@ -54,11 +57,11 @@ def prefixes(*trace_flags: str) -> dict[str, list[str]]:
 
 def race_program(program: str) -> None:
     def timing(prefix: list[str]) -> Callable[[], float]:
-        command = [*prefix, program, "time", "20000", "4096"]
+        command = [*prefix, program, "time", *map(str, PROGRAMS[program])]
         return lambda: int(subprocess.run(command, capture_output=True, check=True).stdout.split()[1]) / 1e9
 
     ways = {name: timing(prefix) for name, prefix in prefixes("--no-prices").items()}
-    print_row(f"`{program}`, 4 KiB, pinned", alternate(ways, warm_ups=0))
+    print_row(f"`{program}`, {PROGRAMS[program][1] >> 10} KiB", alternate(ways, warm_ups=0))
 
 
 def predicted_saving(trace: Any, job: str) -> float:
@@ -71,7 +74,7 @@ def predicted_saving(trace: Any, job: str) -> float:
     return float(finding["saving_ns"]) / 1e9 / ((WARM_UPS + ROUNDS) * STEPS[job])
 
 
-def race_script(trace_file: Path) -> None:
+def race_script(jobs: list[str], trace_file: Path) -> None:
     script = [sys.executable, str(Path(__file__).with_name("watched_script.py"))]
     workers = {
         name: subprocess.Popen([*prefix, *script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
@@ -86,28 +89,29 @@ def race_script(trace_file: Path) -> None:
         return run
 
     times = {}
-    for job in STEPS:
+    for job in jobs:
         times[job] = alternate({name: timing(worker, job) for name, worker in workers.items()}, WARM_UPS)
         print_row(job, times[job])
     for worker in workers.values():
         worker.communicate()
 
     print("\n| job | predicted saving, ms | boost's | ratio |\n|---|---|---|---|")
-    for job in ("upload", "download", "state"):
+    for job in [each for each in jobs if each in ("upload", "download", "state")]:
         predicted = predicted_saving(json.loads(trace_file.read_text()), job)
         saved = statistics.median(times[job]["alone"]) - statistics.median(times[job]["boost"])
         print(f"| {job} | {predicted * 1e3:.1f} | {saved * 1e3:.1f} | {predicted / saved:.2f} |")
 
 
 def main() -> None:
-    if not set(sys.argv[1:]) <= {"cuda_copies", "opencl_copies"}:
+    jobs = sys.argv[1:] or list(STEPS)
+    if not set(jobs) <= {*STEPS, *PROGRAMS}:
         sys.exit(__doc__)
     print("| job | alone, µs | traced over alone | traced less alone, µs | boost's speed-up |\n|---|---|---|---|---|")
-    for program in sys.argv[1:]:
+    for program in filter(PROGRAMS.get, jobs):
         race_program(program)
-    if not sys.argv[1:]:
+    if of_script := list(filter(STEPS.get, jobs)):
         with tempfile.TemporaryDirectory() as folder:
-            race_script(Path(folder) / "trace.json")
+            race_script(of_script, Path(folder) / "trace.json")
 
 
 if __name__ == "__main__":

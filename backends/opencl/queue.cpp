@@ -51,6 +51,13 @@ using Triple = std::array<std::size_t, 3>;
 
 Triple origin(View view, std::uint64_t pitch) { return {view.offset % pitch, view.offset / pitch, 0}; }
 
+bool lacks_last_gap(View view, std::uint64_t rows, std::uint64_t pitch) {
+  if (view.on_host()) return false;
+  std::size_t size = 0;
+  check(clGetMemObjectInfo(memory_of(view), CL_MEM_SIZE, sizeof size, &size, nullptr), "clGetMemObjectInfo");
+  return view.offset + rows * pitch > size;
+}
+
 /// For one parameter of a kernel. A VIEW is two.
 using Value = std::variant<cl_mem, cl_ulong, float, double>;
 
@@ -139,6 +146,14 @@ void OpenclQueue::enqueue_copy(View source, View target, cl_event* event) {
 
 void OpenclQueue::submit_rect(View source, View target, Rect const& rect) {
   auto const turn = take_turn();
+  if (device_->quirks().rects_need_whole_pitches &&
+      (lacks_last_gap(source, rect.rows, rect.source_pitch) || lacks_last_gap(target, rect.rows, rect.target_pitch))) {
+    auto others = rect;
+    --others.rows;
+    if (others.rows != 0) submit_rect(source, target, others);
+    return submit_copy(source.slice(others.rows * rect.source_pitch, rect.row_bytes),
+                       target.slice(others.rows * rect.target_pitch, rect.row_bytes));
+  }
   Triple const region{rect.row_bytes, rect.rows, 1};
   Triple const zero{};
   auto const from = origin(source, rect.source_pitch);

@@ -13,7 +13,8 @@ struct Quirks {
         flush_runs_the_queue(platform == "Oclgrind"),
         opening_a_gate_hangs(platform == "Portable Computing Language" && device.starts_with("basic")),
         blocking_ignores_flushed_work(platform == "rusticl"),
-        aborts_without_memory(platform == "Portable Computing Language") {}
+        aborts_without_memory(platform == "Portable Computing Language"),
+        rects_need_whole_pitches(platform == "NVIDIA CUDA") {}
 
   /// Mesa's Clover states OpenCL 1.1, but has the later calls that Ferry makes.
   bool has_calls_of_1_2;
@@ -28,6 +29,8 @@ struct Quirks {
   bool blocking_ignores_flushed_work;
   /// PoCL fails an assertion where the host refuses it a buffer, as under `ulimit -v`.
   bool aborts_without_memory;
+  /// NVIDIA refuses a rectangle unless the buffer also has room for the gap behind its last row.
+  bool rects_need_whole_pitches;
   /// NVIDIA's clEnqueueFillBuffer counts in 32 bits, and reports no error. No runtime's is used from here on.
   static constexpr std::uint64_t fill_limit = std::uint64_t{1} << 31U;
 };

@@ -77,6 +77,7 @@ void bind_queues(nb::module_& module) {
       .def_prop_ro("device", &OpenQueue::device)
       .def_prop_ro("handle", &OpenQueue::handle)
       .def("wait", &OpenQueue::wait, WithoutGil())
+      .def("await_work", &OpenQueue::await_work, WithoutGil())
       .def("finish", &OpenQueue::finish, WithoutGil())
       .def("read", read_file, WithoutGil());
 }

@@ -88,8 +88,7 @@ void OpenQueue::refuse_capture() {
   throw UsageError("the stream is capturing a graph, and this copy would have to wait for it; copy before the capture");
 }
 
-// The command has its order in any case. This only lets Ctrl-C through, which a driver's own wait doesn't.
-void OpenQueue::wait_before_command() {
+void OpenQueue::await_work() {
   refuse_capture();
   if (!queue_->is_idle()) wait();
 }
@@ -118,7 +117,7 @@ void OpenQueue::copy(Copies const& copies, bool targets_are_new) {
   for (auto const& [source, target] : copies.whole) queue_->check_copy(source, target);
   for (auto const& each : copies.with_gaps) queue_->check_ends(each.views.source, each.views.target);
   bool const unseen = targets_are_new && are_large_and_pageable(copies);
-  unseen ? wait() : wait_before_command();
+  unseen ? wait() : await_work();
 
   auto& queue = unseen ? *device_->private_queue : *queue_;
   auto const sharing = unseen ? Sharing::alone : Sharing::shared;

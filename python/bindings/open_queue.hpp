@@ -36,6 +36,9 @@ class OpenQueue {
 
   /// Blocks until the work that is in the queue has ended, and all that a command in it would wait for.
   void wait();
+  /// The same before a command, which has its order in any case. This only lets Ctrl-C through, which a driver's own
+  /// wait doesn't.
+  void await_work();
   /// Each follows that work, and blocks until the data has arrived. No other thread knows of targets that are new.
   void copy(Copies const& copies, bool targets_are_new);
   /// Blocks until the command that a library has just queued has ended.
@@ -44,7 +47,6 @@ class OpenQueue {
   void read(SourceFile const& file, std::function<std::optional<FilePart>()> const& next_part);
 
  private:
-  void wait_before_command();
   void refuse_capture();
 
   std::shared_ptr<OpenDevice> device_;

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _blocks, _detours
+from . import _alone, _blocks, _detours
 from ._core import Batch
 from ._frameworks import torch
 from ._pairs import Pairs
@@ -30,11 +30,10 @@ def copy(
         stream, queue: as for `to_device`.
     """
     place = ANYWHERE if stream is None and queue is None else Place(None, stream, queue)
-    pairs = Pairs(source, target)
     if source_index is not None or target_index is not None:
-        place.within(_blocks.copy, pairs, source_index, target_index, place)
-    else:
-        place.within(_copy_pairs, pairs, place)
+        place.within(_blocks.copy, Pairs(source, target), source_index, target_index, place)
+    elif place is not ANYWHERE or not _alone.copy(source, target):
+        place.within(_copy_pairs, Pairs(source, target), place)
 
 
 def _copy_pairs(pairs: Pairs, place: Place) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _array, _core
+from . import _alone, _array, _core
 from ._core import Batch, Layout, Region
 from ._detours import dense_source
 from ._errors import UsageError
@@ -10,7 +10,6 @@ from ._frameworks import (
     RegionOf,
     numpy,
     pyopencl,
-    reader_of_type,
     torch,
     torch_gradients,
     torch_modules,
@@ -39,9 +38,8 @@ def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any
         queue: a `pyopencl.CommandQueue`, which gives both the device and the order.
     """
     place = ANYWHERE if device is None and stream is None and queue is None else Place(device, stream, queue)
-    if stream is None and reader_of_type(arrays.__class__) is torch.region_of:
-        if (result := _upload_alone(arrays, place)) is not None:
-            return result
+    if stream is None and (result := _alone.to_device(arrays, place)) is not None:
+        return result
     if not torch_modules.is_module(arrays):
         return Uploads(place).move(arrays)
     ordinal = torch.ordinal_for(place)
@@ -57,8 +55,8 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
     One that is on the host already comes back itself.
     """
     place = ANYWHERE if stream is None and queue is None else Place(None, stream, queue)
-    if place is ANYWHERE and reader_of_type(arrays.__class__) is torch.region_of:
-        return _download_alone(arrays)
+    if place is ANYWHERE and (result := _alone.to_host(arrays)) is not None:
+        return result
     if torch_modules.is_module(arrays):
         return torch_modules.move(arrays, torch.device_of(None), Downloads(place).move)
     return Downloads(place).move(arrays)
@@ -99,33 +97,6 @@ def _move_tensor(batch: Batch, tensor: Any, allocate: torch.Allocate, queue: _co
     return batch.move_tensor(tensor.clone(), allocate, queue)
 
 
-# For one small tensor, the general way would cost a fifth as much as the copy.
-
-
-def _upload_alone(tensor: Any, place: Place) -> Any:
-    """None where it is not on the host, or is to become no tensor."""
-    ordinal = torch.ordinal_for(place) if tensor.is_cpu else None
-    if ordinal is None:
-        return None
-    batch = Batch(place, True, False)
-    allocate, queue = torch.allocator(ordinal), torch.current_queue(ordinal)
-    result = _move_tensor(batch, tensor, allocate, queue)
-    batch.run()
-    return tensor.to(torch.device_of(ordinal)) if result is None else result
-
-
-def _download_alone(tensor: Any) -> Any:
-    batch = Batch(ANYWHERE, True, False)
-    result = _download_tensor(batch, tensor)
-    batch.run()
-    return result
-
-
-def _download_tensor(batch: Batch, tensor: Any) -> Any:
-    result = tensor if tensor.is_cpu else _move_tensor(batch, tensor, torch.allocator(None), None)
-    return tensor.cpu() if result is None else result
-
-
 class Downloads:
     """Those of one call."""
 
@@ -142,7 +113,8 @@ class Downloads:
 
     def _add(self, array: Any, region_of: RegionOf) -> object:
         if region_of is torch.region_of:
-            return _download_tensor(self._batch, array)
+            result = array if array.is_cpu else _move_tensor(self._batch, array, torch.allocator(None), None)
+            return array.cpu() if result is None else result
 
         source = torch.require_plain(region_of(array, self._place))
         if source.queue is None:

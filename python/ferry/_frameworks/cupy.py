@@ -8,18 +8,18 @@ from .._core import Layout, Queue, Region
 from .._places import ANYWHERE, Place, cuda_queue
 
 
-def _current_queue(ordinal: int) -> Queue:
+def current_queue(ordinal: int) -> Queue:
     return cuda_queue(ordinal, sys.modules["cupy"].cuda.get_current_stream(ordinal).ptr)
 
 
 def current_queues() -> list[Queue]:
-    return [_current_queue(sys.modules["cupy"].cuda.Device().id)] if "cupy" in sys.modules else []
+    return [current_queue(sys.modules["cupy"].cuda.Device().id)] if "cupy" in sys.modules else []
 
 
 def region_of(array: Any, place: Place) -> Region:
     layout = Layout(array.shape, _elements.from_numpy(array.dtype), array.strides)
     memory = array.data
-    return Region(layout, array, memory.ptr, _current_queue(memory.device_id))
+    return Region(layout, array, memory.ptr, current_queue(memory.device_id))
 
 
 def new_beside(other: Region, layout: Layout) -> Region:

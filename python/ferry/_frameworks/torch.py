@@ -72,13 +72,13 @@ def current_queues() -> list[Queue]:
     """On each device that PyTorch has used."""
     if "torch" not in sys.modules or not _torch().cuda.is_initialized():
         return []
-    if _device_count() == 1:
+    if device_count() == 1:
         return [current_queue(0)]
-    return [current_queue(each) for each in range(_device_count()) if _torch()._C._cuda_hasPrimaryContext(each)]
+    return [current_queue(each) for each in range(device_count()) if _torch()._C._cuda_hasPrimaryContext(each)]
 
 
 @functools.cache
-def _device_count() -> int:
+def device_count() -> int:
     return int(_torch().cuda.device_count())
 
 

@@ -30,7 +30,8 @@ def test_copy_between_random_views_and_dtypes(origin, destination):
         target = PLACES[destination](random_tensor(whole_target, chance.choice(dtypes)))
         expected = target.clone()
         view_target(expected).copy_(view_source(source))
-        ferry.copy(view_source(source), view_target(target))
+        pair = view_source(source), view_target(target)
+        ferry.copy(*pair) if turn % 4 == 0 else ferry.copy(pair[:1], pair[1:])
         assert_alike(target, expected)
 
 

@@ -1,4 +1,5 @@
 import copy
+import functools
 import io
 
 import numpy as np
@@ -23,6 +24,12 @@ def keep_busy():
     torch.cuda._sleep(200_000_000)
 
 
+@pytest.fixture(params=["alone", "in a list"])
+def move(request):
+    """Alone, a small tensor goes by PyTorch's own call."""
+    return (lambda call, tensor: call(tensor)) if request.param == "alone" else (lambda call, tensor: call([tensor])[0])
+
+
 @pytest.fixture(params=["default", "side"])
 def stream(request):
     """It is the current one. The kernels are loaded, since loading one waits for all streams."""
@@ -36,11 +43,11 @@ def stream(request):
 
 @pytest.mark.parametrize("shape", [(), (0, 3), (3, 5), (2 * MIB + 1,)], ids=str)
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_tensors_come_back_as_from_to_and_cpu(dtype, shape):
+def test_tensors_come_back_as_from_to_and_cpu(dtype, shape, move):
     source = random_tensor(shape, getattr(torch, dtype))
-    remote = ferry.to_device(source)
+    remote = move(ferry.to_device, source)
     assert_alike(remote, source.to("cuda"))
-    assert_alike(ferry.to_host(remote), source)
+    assert_alike(move(ferry.to_host, remote), source)
 
 
 @pytest.mark.parametrize(
@@ -56,35 +63,36 @@ def test_tensors_come_back_as_from_to_and_cpu(dtype, shape):
     ],
 )
 @pytest.mark.parametrize("side", [4, 256])
-def test_strided_tensors(view, side):
+def test_strided_tensors(view, side, move):
     source = random_tensor((3, 6, side, side))
-    assert_alike(ferry.to_device(view(source)), view(source).to("cuda"))
+    assert_alike(move(ferry.to_device, view(source)), view(source).to("cuda"))
     remote = view(source.to("cuda"))
-    assert_alike(ferry.to_host(remote), remote.cpu())
+    assert_alike(move(ferry.to_host, remote), remote.cpu())
 
 
-def test_peculiar_tensors_go_by_pytorchs_own_way():
+def test_peculiar_tensors_go_by_pytorchs_own_way(move):
+    to_device = functools.partial(move, ferry.to_device)
     weight = torch.ones(3, requires_grad=True)
-    ferry.to_host(ferry.to_device(weight) * 2).sum().backward()
+    ferry.to_host(to_device(weight) * 2).sum().backward()
     assert weight.grad.tolist() == [2, 2, 2]
-    assert ferry.to_device(torch.tensor([1j]).conj()).item() == -1j
-    assert ferry.to_device(torch.eye(2).to_sparse()).to_dense().tolist() == [[1, 0], [0, 1]]
+    assert to_device(torch.tensor([1j]).conj()).item() == -1j
+    assert to_device(torch.eye(2).to_sparse()).to_dense().tolist() == [[1, 0], [0, 1]]
     with pytest.raises(RuntimeError, match="leaf Variable that requires grad"):
         ferry.copy(torch.zeros(3, device="cuda"), weight)
     with pytest.raises(ferry.UsageError, match="requires a gradient"):
         ferry.copy(weight, ferry.to_device(np.zeros(3, np.float32)))
-    assert ferry.to_device(torch.tensor([1j]).conj().imag).item() == -1
-    assert ferry.to_device(torch.nested.nested_tensor([weight.detach()])).unbind()[0].tolist() == [1, 1, 1]
-    assert ferry.to_device(torch.quantize_per_tensor(weight.detach(), 0.5, 0, torch.qint8)).dequantize().sum() == 3
-    assert torch.vmap(ferry.to_device)(torch.ones(2, 3)).sum().item() == 6
-    assert torch.jit.trace(lambda each: ferry.to_device(each) + 1, torch.ones(2))(torch.zeros(2)).tolist() == [1, 1]
-    assert torch.func.jvp(ferry.to_device, (torch.ones(1),), (torch.full((1,), 3.0),))[1].item() == 3
+    assert to_device(torch.tensor([1j]).conj().imag).item() == -1
+    assert to_device(torch.nested.nested_tensor([weight.detach()])).unbind()[0].tolist() == [1, 1, 1]
+    assert to_device(torch.quantize_per_tensor(weight.detach(), 0.5, 0, torch.qint8)).dequantize().sum() == 3
+    assert torch.vmap(to_device)(torch.ones(2, 3)).sum().item() == 6
+    assert torch.jit.trace(lambda each: to_device(each) + 1, torch.ones(2))(torch.zeros(2)).tolist() == [1, 1]
+    assert torch.func.jvp(to_device, (torch.ones(1),), (torch.full((1,), 3.0),))[1].item() == 3
 
 
 def test_autograd_notices_a_copy_into_what_it_saved():
     saved = torch.ones(3, device="cuda")
     loss = (torch.ones(3, device="cuda", requires_grad=True) * saved).sum()
-    ferry.copy(torch.zeros(3), saved)
+    ferry.copy([torch.zeros(3)], [saved])
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
 

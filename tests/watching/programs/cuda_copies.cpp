@@ -90,9 +90,11 @@ void upload(Numbers const& numbers) {
 }
 
 /// CALLS SIZE, from pinned memory.
+/// Small copies are of pinned memory, and those that boost could take of pageable.
 void timed(Numbers const& numbers) {
   auto const size = numbers.at(1);
-  auto const* const host = pinned(size);
+  Bytes const pageable(size, 1);
+  void const* const host = size < MiB ? static_cast<void*>(pinned(size)) : pageable.data();
   auto* const remote = on_device(size);
   auto* const stream = new_stream();
   say_time_of(numbers.at(0), [&] {
