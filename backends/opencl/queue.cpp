@@ -55,7 +55,7 @@ bool lacks_last_gap(View view, std::uint64_t rows, std::uint64_t pitch) {
   if (view.on_host()) return false;
   std::size_t size = 0;
   check(clGetMemObjectInfo(memory_of(view), CL_MEM_SIZE, sizeof size, &size, nullptr), "clGetMemObjectInfo");
-  return view.offset + rows * pitch > size;
+  return (view.offset / pitch + rows) * pitch > size;
 }
 
 /// For one parameter of a kernel. A VIEW is two.

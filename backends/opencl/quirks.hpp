@@ -29,7 +29,7 @@ struct Quirks {
   bool blocking_ignores_flushed_work;
   /// PoCL fails an assertion where the host refuses it a buffer, as under `ulimit -v`.
   bool aborts_without_memory;
-  /// NVIDIA refuses a rectangle unless the buffer also has room for the gap behind its last row.
+  /// NVIDIA refuses a rectangle unless the buffer has a whole pitch for each row from the origin's on.
   bool rects_need_whole_pitches;
   /// NVIDIA's clEnqueueFillBuffer counts in 32 bits, and reports no error. No runtime's is used from here on.
   static constexpr std::uint64_t fill_limit = std::uint64_t{1} << 31U;

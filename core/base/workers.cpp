@@ -40,6 +40,8 @@ void Workers::run_with_help(unsigned count, std::function<void()> const& lead, H
     note_error();
   }
   open_round_ = 0;
+  // If this thread slept, a spinning one of another pool could take its CPU.
+  for (Spin spin; busy_ != 0 && !spin.would_yield();) spin.pause();
   for (auto busy = busy_.load(); busy != 0; busy = busy_.load()) busy_.wait(busy);
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
@@ -106,7 +108,9 @@ void Workers::help_in(std::uint32_t round, unsigned index) {
     if (--busy_ == 0) busy_.notify_one();
 
     idle_turns = helped == Helped::none ? idle_turns + 1 : 0;
-    if (idle_turns != 0) idle_turns < yields_before_naps ? std::this_thread::yield() : Spin::nap();
+    if (idle_turns == 0) continue;
+    // Linux may give the CPU straight back to a thread that only yields.
+    idle_turns < yields_before_naps && !is_in_leaders_way() ? std::this_thread::yield() : Spin::nap();
   }
 }
 

@@ -74,6 +74,7 @@ void bind_regions(nb::module_& module) {
       .def_ro("writable", &Region::writable)
       .def_ro("is_tensor", &Region::is_tensor);
   module.def("read_numpy", read_numpy);
+  module.def("tensor_queue", tensor_queue);
 }
 
 Blocks::Index index_of(std::int64_t length, std::optional<Places> const& places) {
@@ -105,7 +106,8 @@ void bind_batches(nb::module_& module) {
       .def("add_pairs", add_pairs)
       .def("add_blocks", &Batch::add_blocks)
       .def("move", &Batch::move)
-      .def("move_tensor", &Batch::move_tensor, "tensor"_a, "allocate"_a, "queue"_a.none())
+      .def("upload_tensor", &Batch::upload_tensor, nb::arg(), nb::arg(), nb::arg().none())
+      .def("download_tensor", &Batch::download_tensor)
       .def("follow", &Batch::follow)
       .def("wait_for", &Batch::wait_for, "region"_a.none())
       .def("run", &Batch::run);

@@ -145,8 +145,7 @@ bool Batch::add_for_pytorch(Region const& source, Region const& target) {
     follow(source);
     follow(target);
   }
-  bool const blocks_to_the_end = target.on_host() || (crosses_link && target.layout.is_in_c_order());
-  if (!blocks_to_the_end) add_new(to_finish_, {&target.queue, 1});
+  if (!pytorch_blocks_to_the_end(source, target)) add_new(to_finish_, {&target.queue, 1});
   for_pytorch_.emplace_back(source.owner, target.owner);
   return true;
 }
@@ -184,19 +183,28 @@ nb::object Batch::move(Region const& source, nb::handle make) {
   return made[0];
 }
 
-nb::object Batch::move_tensor(nb::handle tensor, nb::handle allocate, nb::object queue) {
-  auto source = reader_.read_tensor(tensor);
-  if (!source) return nb::none();
-  if (auto tied = tied_to(*source)) return tied;
-  auto const bytes = source->layout.bytes();
-  if (!source->on_host() && !source->layout.is_dense() && bytes > largest_direct_rect) return nb::none();
+nb::object Batch::move_tensor(Region source, nb::object const& queue, nb::handle allocate) {
+  if (auto tied = tied_to(source)) return tied;
+  if (!source.on_host() && !source.layout.is_dense() && source.layout.bytes() > largest_direct_rect) return nb::none();
 
-  auto result = allocate(tensor, bytes);
-  auto const target = read_tensor_like(result, *source, std::move(queue));
-  if (!target || !is_direct(*source, *target)) return nb::none();
-  add(*source, *target);
-  note_result(std::move(*source), result);
+  auto result = allocate.is_none() ? new_tensor_like(source, queue) : allocate(source.owner);
+  auto const target = read_tensor_like(result, source, queue);
+  if (!target || !is_direct(source, *target)) return nb::none();
+  add(source, *target);
+  note_result(std::move(source), result);
   return result;
+}
+
+nb::object Batch::upload_tensor(nb::handle tensor, nb::object const& queue, nb::handle allocate) {
+  auto source = reader_.tensors.read(tensor);
+  return source ? move_tensor(std::move(*source), queue, allocate) : nb::none();
+}
+
+nb::object Batch::download_tensor(nb::handle tensor) {
+  auto source = reader_.tensors.locate(tensor);
+  if (source && source->on_host()) return nb::borrow(tensor);
+  if (!source || !reader_.tensors.is_plain(*source)) return nb::none();
+  return move_tensor(std::move(*source), nb::none(), nb::none());
 }
 
 void Batch::run() {

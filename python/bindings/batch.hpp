@@ -32,9 +32,11 @@ class Batch {
   bool add_blocks(Region const& source, Region const& target, Blocks const& blocks);
   /// Gives the array that `make(layout)` returns with its region, and adds the copy into it.
   nanobind::object move(Region const& source, nanobind::handle make);
-  /// Likewise the tensor from `allocate(tensor, bytes)`, which is on the device of `queue` or on the host. Gives None
-  /// for a tensor that `is_direct` or the reader turns down.
-  nanobind::object move_tensor(nanobind::handle tensor, nanobind::handle allocate, nanobind::object queue);
+  /// Likewise a tensor on the device of `queue`, which `allocate(tensor)` makes, or PyTorch itself if that is None.
+  /// Gives None for a tensor that `is_direct` or the reader turns down.
+  nanobind::object upload_tensor(nanobind::handle tensor, nanobind::object const& queue, nanobind::handle allocate);
+  /// The same on the host. One that is there already comes back itself.
+  nanobind::object download_tensor(nanobind::handle tensor);
 
   /// `run` will wait for the work on that memory.
   void follow(Region const& region);
@@ -55,6 +57,7 @@ class Batch {
   std::span<nanobind::object const> queues_on_pinned(Region const& region);
   /// Returns the two views, and the copies that they are to join.
   std::pair<ViewPair, Copies&> prepare(Region const& source, Region const& target);
+  nanobind::object move_tensor(Region source, nanobind::object const& queue, nanobind::handle allocate);
   [[nodiscard]] nanobind::object tied_to(Region const& source) const;
   void note_result(Region source, nanobind::object const& result);
 

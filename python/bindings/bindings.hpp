@@ -9,6 +9,7 @@ namespace ferry::python {
 
 namespace nb = nanobind;
 
+void bind_alone(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_copies(nb::module_& module);
 void bind_dlpack(nb::module_& module);

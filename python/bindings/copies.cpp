@@ -46,6 +46,7 @@ void bind_memory(nb::module_& module) {
   module.def("want_huge_pages",
              [](Handle address, std::uint64_t size) { want_huge_pages(from_handle<std::byte*>(address), size); });
   module.def("most_kept_on_host", [] { return host_recycler().limit(); });
+  module.attr("recycled_from") = recycled_from;
   module.def("host_bytes", host_bytes);
   module.def("trim_host", [] { return host_recycler().trim(); });
 }

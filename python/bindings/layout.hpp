@@ -17,6 +17,7 @@ struct Element {
 
   nanobind::object type;
   std::int64_t size;
+  bool is_complex = false;  ///< known only of a tensor's
 };
 
 /// How an array lies in memory.

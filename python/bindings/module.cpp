@@ -50,6 +50,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = ferry::version();
   bind_copies(module);
   bind_arrays(module);
+  bind_alone(module);
   bind_dlpack(module);
   bind_measuring(module);
 }

@@ -143,6 +143,12 @@ void OpenQueue::copy(Copies const& copies, bool targets_are_new) {
   if (!copies.with_gaps.empty()) device_->finish_copy(queue);
 }
 
+void OpenQueue::copy_by_driver(View source, View target) {
+  await_work();
+  queue_->copy(source, target);
+  finish();
+}
+
 void OpenQueue::read(SourceFile const& file, std::function<std::optional<FilePart>()> const& next_part) {
   wait();
   PendingCopy in_flight;

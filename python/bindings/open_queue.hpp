@@ -41,6 +41,8 @@ class OpenQueue {
   void await_work();
   /// Each follows that work, and blocks until the data has arrived. No other thread knows of targets that are new.
   void copy(Copies const& copies, bool targets_are_new);
+  /// The same for one pair, with no question about its memory.
+  void copy_by_driver(View source, View target);
   /// Blocks until the command that a library has just queued has ended.
   void finish() { device_->finish_copy(*queue_); }
   /// It asks for the next parts while it reads those before, so that allocating their memory costs no time.

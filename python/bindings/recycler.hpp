@@ -63,6 +63,9 @@ class Recycler : public std::enable_shared_from_this<Recycler> {
   std::uint64_t idle_bytes_ = 0;
 };
 
+/// Below this, the C library's allocator uses its memory again.
+inline constexpr std::uint64_t recycled_from = 1U << 20U;
+
 /// Of pageable memory. Pinned memory would save CPU time, but a forked child doesn't get its own copy of that.
 Recycler& host_recycler();
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import Batch, Blocks, Region
+from ._core import Batch, Blocks, Region, tensor_queue
 from ._detours import Step, are_tensors
 from ._errors import UsageError
 from ._frameworks import reader_for, torch
@@ -66,7 +66,7 @@ def _by_pytorch(batch: Batch, source: Any, target: Any, blocks: Blocks) -> Step:
     def step() -> None:
         target[blocks.targets] = source[blocks.sources].to(target.device, target.dtype)
         if target.is_cuda:
-            torch.current_queue(target.get_device()).finish()
+            tensor_queue(target.get_device()).finish()
 
     return step
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from . import _alone, _blocks, _detours
-from ._core import Batch
+from . import _blocks, _detours
+from ._core import Batch, copy_alone
 from ._frameworks import torch
 from ._pairs import Pairs
 from ._places import ANYWHERE, Place
@@ -32,7 +32,7 @@ def copy(
     place = ANYWHERE if stream is None and queue is None else Place(None, stream, queue)
     if source_index is not None or target_index is not None:
         place.within(_blocks.copy, Pairs(source, target), source_index, target_index, place)
-    elif place is not ANYWHERE or not _alone.copy(source, target):
+    elif place is not ANYWHERE or not copy_alone(source, target):
         place.within(_copy_pairs, Pairs(source, target), place)
 
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from . import _elements
-from ._core import Batch, Layout, Region
+from ._core import Batch, Layout, Region, tensor_queue
 from ._elements import Element
 from ._errors import UsageError
 from ._frameworks import cupy, numpy, reader_for, torch
@@ -61,7 +61,7 @@ def _by_pytorch(source: Any, target: Any) -> Step:
     def step() -> None:
         target.copy_(source)
         if target.is_cuda:
-            torch.current_queue(target.get_device()).finish()
+            tensor_queue(target.get_device()).finish()
 
     return step
 

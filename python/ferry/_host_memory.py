@@ -9,14 +9,11 @@ from numpy.typing import NDArray
 from . import _core
 from ._core import Layout, Region
 
-# Below this, the C library's allocator uses its memory again.
-RECYCLED_FROM = 1 << 20
-
 
 def new_array(layout: Layout, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Of a dense layout."""
     size = layout.nbytes
-    memory = _core.host_bytes(size) if size >= RECYCLED_FROM else None
+    memory = _core.host_bytes(size) if size >= _core.recycled_from else None
     return np.ndarray(layout.shape, dtype, memory, 0, layout.strides if size else None)
 
 

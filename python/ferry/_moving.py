@@ -1,20 +1,13 @@
 """to_device and to_host."""
 
+from collections.abc import Callable
 from typing import Any
 
-from . import _alone, _array, _core
+from . import _array, _core
 from ._core import Batch, Layout, Region
 from ._detours import dense_source
 from ._errors import UsageError
-from ._frameworks import (
-    RegionOf,
-    numpy,
-    pyopencl,
-    torch,
-    torch_gradients,
-    torch_modules,
-    torch_storages,
-)
+from ._frameworks import RegionOf, cupy, numpy, pyopencl, torch, torch_gradients, torch_modules, torch_storages
 from ._frameworks.torch_streams import NewTensors
 from ._places import ANYWHERE, Place, default_device, open_devices
 from ._trees import map_arrays
@@ -38,7 +31,7 @@ def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any
         queue: a `pyopencl.CommandQueue`, which gives both the device and the order.
     """
     place = ANYWHERE if device is None and stream is None and queue is None else Place(device, stream, queue)
-    if stream is None and (result := _alone.to_device(arrays, place)) is not None:
+    if stream is None and (result := _core.upload_alone(arrays, place)) is not None:
         return result
     if not torch_modules.is_module(arrays):
         return Uploads(place).move(arrays)
@@ -55,8 +48,10 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
     One that is on the host already comes back itself.
     """
     place = ANYWHERE if stream is None and queue is None else Place(None, stream, queue)
-    if place is ANYWHERE and (result := _alone.to_host(arrays)) is not None:
+    if place is ANYWHERE and (result := _core.download_alone(arrays)) is not None:
         return result
+    if place is ANYWHERE and cupy.is_small(arrays):
+        return cupy.download_alone(arrays)
     if torch_modules.is_module(arrays):
         return torch_modules.move(arrays, torch.device_of(None), Downloads(place).move)
     return Downloads(place).move(arrays)
@@ -78,23 +73,20 @@ def new_on_device(layout: Layout, place: Place, device: _core.Device, may_wait: 
     return array, _array.region_of(array, place)
 
 
-def _move_tensor(batch: Batch, tensor: Any, allocate: torch.Allocate, queue: _core.Queue | None) -> Any:
-    """None where PyTorch is to move it."""
-    result = batch.move_tensor(tensor, allocate, queue)
-    if result is not None:
-        return result
+def _move_in_steps(batch: Batch, tensor: Any, move: Callable[[Any], Any]) -> Any:
+    """For a tensor that `move` has turned down as it is. None where PyTorch is to move it."""
     batch.wait_for(None)
     if not torch.is_large(tensor):
         return None
-    if torch_gradients.can_track(tensor):
-        result = _move_tensor(batch, tensor.detach(), allocate, queue)
-        # Tied to another, the result may have been handed out already.
-        return None if result is None else torch_gradients.track(tensor, result.detach())
-    region = batch.read(tensor)
-    if region is None or region.layout.is_dense:
+    tracks = torch_gradients.can_track(tensor)
+    plain = tensor.detach() if tracks else tensor
+    region = batch.read(plain)
+    if region is None:
         return None
-    # PyTorch closes the gaps on the device, and keeps the order of the axes.
-    return batch.move_tensor(tensor.clone(), allocate, queue)
+    # PyTorch closes the gaps on a device, and keeps the order of the axes.
+    result = move(plain if region.queue is None or region.layout.is_dense else plain.clone())
+    # Tied to another, the result may have been handed out already.
+    return torch_gradients.track(tensor, result.detach()) if tracks and result is not None else result
 
 
 class Downloads:
@@ -113,7 +105,9 @@ class Downloads:
 
     def _add(self, array: Any, region_of: RegionOf) -> object:
         if region_of is torch.region_of:
-            result = array if array.is_cpu else _move_tensor(self._batch, array, torch.allocator(None), None)
+            result = self._batch.download_tensor(array)
+            if result is None:
+                result = _move_in_steps(self._batch, array, self._batch.download_tensor)
             return array.cpu() if result is None else result
 
         source = torch.require_plain(region_of(array, self._place))
@@ -165,7 +159,10 @@ class Uploads:
     def _add_tensor(self, tensor: Any, tensors: NewTensors) -> object:
         if tensor.is_cuda and (self._place.device is None or tensor.get_device() == tensors.ordinal):
             return tensor
-        result = _move_tensor(self._batch, tensor, tensors.allocate, tensors.queue)
+        upload, queue, allocate = self._batch.upload_tensor, tensors.queue, tensors.allocate
+        result = upload(tensor, queue, allocate)
+        if result is None:
+            result = _move_in_steps(self._batch, tensor, lambda plain: upload(plain, queue, allocate))
         return tensors.move_by_pytorch(tensor) if result is None else result
 
     def _is_at_place(self, queue: _core.Queue, region_of: RegionOf) -> bool:

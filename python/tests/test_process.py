@@ -170,7 +170,7 @@ def test_the_stub_has_the_names_of_the_bindings():
         return {name for name in vars(value) if not name.startswith("_")}
 
     stub = declared(ast.parse(Path(ferry.__file__).with_name("_core.pyi").read_text()).body)
-    assert {*stub, "version"} == bound(ferry._core)
+    assert {*stub, "version", "recycled_from"} == bound(ferry._core)
     for name, node in stub.items():
         if isinstance(node, ast.ClassDef):
             assert set(declared(node.body)) == bound(getattr(ferry._core, name))

@@ -67,15 +67,15 @@ TEST_P(Conformance, CopiesRectanglesAndLeavesTheirPadding) {
 }
 
 TEST_P(Conformance, CopiesARectangleThatEndsWithItsBuffer) {
-  auto const host = filled(pageable, 30, 1);
-  auto const far = remote(30, 2);
-  auto const other = remote(30, 3);
+  auto const host = filled(pageable, 27, 1);
+  auto const far = remote(27, 2);
+  auto const other = remote(27, 3);
   Rect const rect{.rows = 3, .row_bytes = 4, .source_pitch = 10, .target_pitch = 10};
   for (auto const& ends : {std::pair(&host, &far), {&far, &host}, {&far, &other}}) {
     auto const source = ends.first->view();
     auto const target = ends.second->view();
-    expect_moves(source, target, {{6, 6, 4}, {16, 16, 4}, {26, 26, 4}},
-                 [&] { queue->copy(source.slice(6, 24), target.slice(6, 24), rect); });
+    expect_moves(source, target, {{3, 3, 4}, {13, 13, 4}, {23, 23, 4}},
+                 [&] { queue->copy(source.slice(3, 24), target.slice(3, 24), rect); });
   }
 }
 

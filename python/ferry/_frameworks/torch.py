@@ -2,18 +2,13 @@
 
 import functools
 import sys
-from collections.abc import Callable
 from typing import Any
 
-from .._core import Layout, Queue, Region
+from .._core import Layout, Queue, Region, recycled_from, tensor_queue
 from .._elements import Element
 from .._errors import NoDevice, UsageError
-from .._host_memory import RECYCLED_FROM
-from .._places import Place, cuda_device, cuda_queue
+from .._places import Place, cuda_device
 from . import torch_storages
-
-# Gives a new tensor like one that has so many bytes.
-Allocate = Callable[[Any, int], Any]
 
 
 @functools.cache
@@ -42,18 +37,8 @@ def require_plain(region: Region | None) -> Region:
 
 def is_large(tensor: Any) -> bool:
     """Whether Ferry's gain repays steps of its own around PyTorch's."""
-    return bool(type(tensor) in plain_types() and tensor.numel() * tensor.itemsize >= 1 << 20)
-
-
-@functools.cache
-def plain_types() -> tuple[type, type]:
-    return _torch().Tensor, _torch().nn.Parameter
-
-
-def is_recorded() -> bool:
-    """By torch.jit.trace, or for gradients in forward mode."""
-    torch = _torch()
-    return bool(torch._C._is_tracing() or torch.autograd.forward_ad._current_level >= 0)
+    is_plain = type(tensor) is _torch().Tensor or type(tensor) is _torch().nn.Parameter
+    return bool(is_plain and tensor.numel() * tensor.itemsize >= 1 << 20)
 
 
 def _dtype(element: Element) -> Any:
@@ -63,22 +48,17 @@ def _dtype(element: Element) -> Any:
     return dtype
 
 
-def current_queue(ordinal: int) -> Queue:
-    # torch.cuda.current_stream takes half as long as a small copy. This is what PyTorch's own compiled code calls.
-    return cuda_queue(ordinal, _torch()._C._cuda_getCurrentRawStream(ordinal))
-
-
 def current_queues() -> list[Queue]:
     """On each device that PyTorch has used."""
     if "torch" not in sys.modules or not _torch().cuda.is_initialized():
         return []
-    if device_count() == 1:
-        return [current_queue(0)]
-    return [current_queue(each) for each in range(device_count()) if _torch()._C._cuda_hasPrimaryContext(each)]
+    if _device_count() == 1:
+        return [tensor_queue(0)]
+    return [tensor_queue(each) for each in range(_device_count()) if _torch()._C._cuda_hasPrimaryContext(each)]
 
 
 @functools.cache
-def device_count() -> int:
+def _device_count() -> int:
     return int(_torch().cuda.device_count())
 
 
@@ -99,24 +79,13 @@ def ordinal_for(place: Place) -> int | None:
     return _torch()._C._cuda_getDevice() if ordinal is None else ordinal
 
 
-@functools.cache
-def allocator(ordinal: int | None) -> Allocate:
-    """Its tensors have the strides that `.to()` gives."""
-    empty_like = _torch().empty_like
-    device = device_of(ordinal)
-
-    def allocate(like: Any, size: int) -> Any:
-        if ordinal is not None or size < RECYCLED_FROM:
-            return empty_like(like, device=device)
-        strides = empty_like(like, device="meta").stride()
-        return torch_storages.new_tensor(like.shape, strides, like.dtype, size)
-
-    return allocate
+def new_tensor_like(like: Any, ordinal: int) -> Any:
+    return _torch().empty_like(like, device=device_of(ordinal))
 
 
 def new_tensor(layout: Layout, ordinal: int | None) -> Any:
     dtype = _dtype(layout.element)
-    if ordinal is None and layout.nbytes >= RECYCLED_FROM:
+    if ordinal is None and layout.nbytes >= recycled_from:
         return torch_storages.new_tensor(layout.shape, layout.element_strides, dtype, layout.nbytes)
     return _torch().empty_strided(layout.shape, layout.element_strides, dtype=dtype, device=device_of(ordinal))
 

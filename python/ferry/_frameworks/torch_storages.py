@@ -35,6 +35,12 @@ def new_tensor(shape: Sequence[int], strides: Sequence[int], dtype: Any, size: i
     return tensor
 
 
+def new_tensor_like(like: Any) -> Any:
+    """With the strides that `.cpu()` gives."""
+    strides = sys.modules["torch"].empty_like(like, device="meta").stride()
+    return new_tensor(like.shape, strides, like.dtype, like.nbytes)
+
+
 def _is_free(box: list[Any]) -> bool:
     """A storage is in a list of one, so that no variable adds to the count of its references."""
     # The list has one, and the call another.

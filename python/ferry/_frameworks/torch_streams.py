@@ -51,8 +51,8 @@ class NewTensors:
     def __init__(self, place: Place, ordinal: int, beside_work: bool = False) -> None:
         """Within `place.within`."""
         self.ordinal = ordinal
-        self.allocate = allocate = tensors.allocator(ordinal)
-        self.queue = tensors.current_queue(ordinal)  # in which they are made
+        self.allocate: Callable[[Any], Any] | None = None  # where they need more than PyTorch's own call
+        self.queue = _core.tensor_queue(ordinal)  # in which they are made
         self._given: Any = None
         self._own: Any = None
         self._callers: Any = None
@@ -64,10 +64,10 @@ class NewTensors:
             self.queue = cuda_queue(ordinal, own_queue.handle)
         else:
             return
-        self.allocate = functools.partial(_for_two_streams, self._own, self._callers, allocate)
+        self.allocate = functools.partial(_for_two_streams, self._own, self._callers, ordinal, tensors.new_tensor_like)
 
     def make(self, layout: _core.Layout) -> Any:
-        return _for_two_streams(self._own, self._callers, tensors.new_tensor, layout, self.ordinal)
+        return _for_two_streams(self._own, self._callers, self.ordinal, tensors.new_tensor, layout)
 
     def move_by_pytorch(self, tensor: Any) -> Any:
         """On the caller's stream, since a subclass may hold memory that Ferry can't find."""
@@ -86,9 +86,9 @@ class NewTensors:
             self._own.wait_stream(self._callers)
 
 
-def _for_two_streams(own: Any, callers: Any, allocate: Callable[..., Any], *arguments: Any) -> Any:
+def _for_two_streams(own: Any, callers: Any, ordinal: int, allocate: Callable[[Any, int], Any], like: Any) -> Any:
     with _cuda().stream(own):
-        tensor = allocate(*arguments)
+        tensor = allocate(like, ordinal)
     if callers is not None:
         tensor.record_stream(callers)
     return tensor

@@ -26,7 +26,7 @@ def keep_busy():
 
 @pytest.fixture(params=["alone", "in a list"])
 def move(request):
-    """Alone, a small tensor goes by PyTorch's own call."""
+    """Alone, a small tensor takes a way of its own."""
     return (lambda call, tensor: call(tensor)) if request.param == "alone" else (lambda call, tensor: call([tensor])[0])
 
 
