@@ -39,7 +39,8 @@ void copy_across(Region const& source, Region const& target) {
 
 /// `queue` is the result's, or None for the host.
 nb::object move(TensorReader& reader, Region const& source, nb::object const& queue) {
-  if (source.layout.is_dense() && reader.is_plain(source)) {
+  if (!source.layout.is_dense()) return nb::none();
+  if (reader.is_plain(source)) {
     auto result = new_tensor_like(source, queue);
     if (auto const target = read_tensor_like(result, source, queue)) {
       copy_across(source, *target);
@@ -81,7 +82,9 @@ bool copy_alone(nb::handle source_array, nb::handle target_array) {
     copy_across(*source, *target);
     return true;
   }
-  if (source->layout.bytes() >= recycled_from) return false;
+  bool const has_only_gaps =
+      source->layout.matches(target->layout) && !(source->layout.is_dense() && target->layout.is_dense());
+  if (has_only_gaps || source->layout.bytes() >= recycled_from) return false;
   await_work(source->on_host() ? target->queue : source->queue);
   copy_by_pytorch(source_array, target_array);
   if (pytorch_blocks_to_the_end(*source, *target)) return true;

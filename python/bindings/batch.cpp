@@ -18,6 +18,16 @@ constexpr std::uint64_t largest_direct_rect = MiB;
 /// Below this, steps of Ferry's own around a library's gain nothing.
 constexpr std::uint64_t detours_from = 2 * MiB;
 
+/// PyTorch packs and converts on the host with OpenMP, whose threads then spin for some milliseconds on every CPU.
+/// Between these sizes, Transfer's threads would lose more by following such work than they gain.
+constexpr std::uint64_t threads_from = 512 * KiB;
+constexpr std::uint64_t beats_openmp_from = 16 * MiB;
+
+bool pytorch_packs_faster(Region const& end) {
+  auto const bytes = end.layout.bytes();
+  return end.is_tensor && end.on_host() && !end.layout.is_dense() && bytes >= threads_from && bytes < beats_openmp_from;
+}
+
 OpenQueue& open(nb::handle queue) { return *nb::inst_ptr<OpenQueue>(queue); }
 
 /// Several objects may wrap one queue.
@@ -61,6 +71,7 @@ bool is_direct(Region const& source, Region const& target) {
   if (source.on_host() && target.on_host()) return false;
   if (source.layout.is_dense() && target.layout.is_dense()) return source.layout == target.layout;
   if (source.on_host() == target.on_host()) return false;
+  if (pytorch_packs_faster(source) || pytorch_packs_faster(target)) return false;
   if ((source.on_host() ? target : source).layout.is_dense()) return true;
   return source.layout.bytes() <= largest_direct_rect &&
          runs_of(source.layout.strides_to(target.layout), Leader::target).as_rect();
@@ -139,7 +150,9 @@ bool Batch::add_for_pytorch(Region const& source, Region const& target) {
   if (!source.is_tensor || !target.is_tensor) return false;
   if (!source.layout.has_shape_of(target.layout) || target.layout.repeats()) return false;
   bool const crosses_link = source.on_host() != target.on_host();
-  if (crosses_link && target.layout.bytes() >= detours_from) return false;
+  bool const works_on_host =
+      !source.layout.matches(target.layout) || !(source.on_host() ? source : target).layout.is_dense();
+  if (crosses_link && target.layout.bytes() >= (works_on_host ? beats_openmp_from : detours_from)) return false;
 
   if (source.on_host() && target.on_host()) {
     follow(source);
@@ -186,6 +199,7 @@ nb::object Batch::move(Region const& source, nb::handle make) {
 nb::object Batch::move_tensor(Region source, nb::object const& queue, nb::handle allocate) {
   if (auto tied = tied_to(source)) return tied;
   if (!source.on_host() && !source.layout.is_dense() && source.layout.bytes() > largest_direct_rect) return nb::none();
+  if (pytorch_packs_faster(source)) return nb::none();
 
   auto result = allocate.is_none() ? new_tensor_like(source, queue) : allocate(source.owner);
   auto const target = read_tensor_like(result, source, queue);

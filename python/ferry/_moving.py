@@ -81,7 +81,7 @@ def _move_in_steps(batch: Batch, tensor: Any, move: Callable[[Any], Any]) -> Any
     tracks = torch_gradients.can_track(tensor)
     plain = tensor.detach() if tracks else tensor
     region = batch.read(plain)
-    if region is None:
+    if region is None or (region.queue is None and not tracks):
         return None
     # PyTorch closes the gaps on a device, and keeps the order of the axes.
     result = move(plain if region.queue is None or region.layout.is_dense else plain.clone())

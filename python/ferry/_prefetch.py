@@ -38,7 +38,10 @@ class Prefetched:
 
 def _uploads(loader: Iterable[Any], place: Place) -> Generator[Any, None, None]:
     for batch in loader:
-        yield Uploads(place, beside_work=True).move(batch)
+        uploaded = [Uploads(place, beside_work=True).move(batch)]
+        # Neither is held while the loader makes the next, which can then take the same memory.
+        del batch
+        yield uploaded.pop()
 
 
 def prefetch(batches: Iterable[Any], device: Any = None, *, stream: Any = None, queue: Any = None) -> Prefetched:

@@ -1,5 +1,6 @@
 import itertools
 import types
+import weakref
 
 import numpy as np
 import pytest
@@ -137,3 +138,15 @@ def test_leaving_early_lets_go_of_the_loader(device):
     for _ in ferry.prefetch(loader(), device):
         break
     assert closed
+
+
+def test_no_batch_is_held_while_the_next_is_made(cpu):
+    made = []
+
+    def new_batch():
+        assert all(earlier() is None for earlier in made)
+        batch = np.ones(4)
+        made.append(weakref.ref(batch))
+        return batch
+
+    assert len(list(ferry.prefetch((new_batch() for _ in range(3)), cpu))) == 3

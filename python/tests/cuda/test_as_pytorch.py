@@ -21,8 +21,10 @@ ROUTES = [(one, other) for one in PLACES for other in PLACES if "cuda" in (one, 
 def test_copy_between_random_views_and_dtypes(origin, destination):
     chance = np.random.default_rng(4)
     dtypes = [torch.float32] * 3 + [torch.bfloat16, torch.int16]
-    for turn in range(60):
-        shape = tuple(chance.integers(*((80, 130) if turn % 3 == 0 else (1, 6)), size=3).tolist())
+    for turn in range(40):
+        shape = tuple(
+            chance.integers(*({0: (205, 215), 5: (80, 130), 9: (80, 130)}.get(turn % 10, (1, 6))), size=3).tolist()
+        )
         given = shape[1:] if turn % 10 == 9 else shape
         whole_source, view_source = random_view(chance, given, (1, 1, 1, 2))
         whole_target, view_target = random_view(chance, shape, (1, 1, 1, 2))

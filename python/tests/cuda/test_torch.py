@@ -62,7 +62,7 @@ def test_tensors_come_back_as_from_to_and_cpu(dtype, shape, move):
         lambda t: t[:1].expand(3, -1, -1, -1),
     ],
 )
-@pytest.mark.parametrize("side", [4, 256])
+@pytest.mark.parametrize("side", [4, 256, 1100])
 def test_strided_tensors(view, side, move):
     source = random_tensor((3, 6, side, side))
     assert_alike(move(ferry.to_device, view(source)), view(source).to("cuda"))
