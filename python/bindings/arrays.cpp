@@ -73,6 +73,7 @@ void bind_regions(nb::module_& module) {
       .def_ro("offset", &Region::offset)
       .def_ro("writable", &Region::writable)
       .def_ro("is_tensor", &Region::is_tensor);
+  module.def("are_apart", are_apart);
   module.def("read_numpy", read_numpy);
   module.def("tensor_queue", tensor_queue);
 }

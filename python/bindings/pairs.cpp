@@ -15,6 +15,8 @@ namespace {
 enum class Fate { direct, by_libraries, needless };
 
 struct Pair {
+  [[nodiscard]] bool is_read() const { return source && target; }
+
   std::optional<Region> source;
   std::optional<Region> target;
   Fate fate = Fate::by_libraries;
@@ -55,49 +57,49 @@ std::vector<Use> uses_in(std::vector<Pair> const& pairs) {
   return uses;
 }
 
-class OverlapCheck {
- public:
-  OverlapCheck(std::vector<Pair>& pairs, nb::handle path_of) : pairs_(pairs), path_of_(path_of) {
-    // The source and the target that reach furthest so far.
-    std::array<std::optional<Use>, 2> furthest;
-    auto& [source, target] = furthest;
-    for (auto const& use : uses_in(pairs)) {
-      for (auto& earlier : furthest) {
-        if (earlier && (earlier->span.space != use.span.space || earlier->span.end <= use.span.start)) earlier.reset();
-      }
-      if (target) meet(*target, use);
-      if (source && use.is_target) meet(*source, use);
-      auto& alike = use.is_target ? target : source;
-      if (!alike || alike->span.end <= use.span.end) alike = use;
+/// Calls `meet` with two uses that overlap, of which one writes, at least once for each use that has such a partner.
+template <typename Meet>
+void for_each_overlap(std::vector<Use> const& uses, Meet meet) {
+  // The source and the target that reach furthest so far.
+  std::array<std::optional<Use>, 2> furthest;
+  auto& [source, target] = furthest;
+  for (auto const& use : uses) {
+    for (auto& earlier : furthest) {
+      if (earlier && (earlier->span.space != use.span.space || earlier->span.end <= use.span.start)) earlier.reset();
     }
+    if (target) meet(*target, use);
+    if (source && use.is_target) meet(*source, use);
+    auto& alike = use.is_target ? target : source;
+    if (!alike || alike->span.end <= use.span.end) alike = use;
   }
+}
 
-  [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
+[[noreturn]] void refuse_overlap(Use const& one, Use const& other, nb::handle path_of) {
+  auto const name_of = [&](Use const& use) {
+    return (use.is_target ? "target" : "source") + nb::cast<std::string>(path_of(use.index));
+  };
+  auto const names = std::pair(name_of(one), name_of(other));
+  auto const [first, second] = std::minmax(names.first, names.second);
+  throw UsageError(fmt::format("{} and {} overlap in memory; copy in steps, through a new array", first, second));
+}
 
- private:
-  void meet(Use const& earlier, Use const& later) {
+/// Returns whether an overlap is in doubt.
+bool settle_overlaps(std::vector<Pair>& pairs, nb::handle path_of) {
+  bool is_in_doubt = !std::ranges::all_of(pairs, &Pair::is_read);
+  for_each_overlap(uses_in(pairs), [&](Use const& earlier, Use const& later) {
     if (!earlier.is_dense || !later.is_dense) {
-      is_in_doubt_ = true;
+      is_in_doubt = true;
     } else if (earlier.is_target && later.is_target && earlier.span == later.span) {
       // A pair that isn't direct has not been checked yet.
-      auto& fate = pairs_[earlier.index].fate;
-      is_in_doubt_ |= fate != Fate::direct;
+      auto& fate = pairs[earlier.index].fate;
+      is_in_doubt |= fate != Fate::direct;
       fate = Fate::needless;
     } else {
-      auto const names = std::pair(name_of(earlier), name_of(later));
-      auto const [first, second] = std::minmax(names.first, names.second);
-      throw UsageError(fmt::format("{} and {} overlap in memory; copy in steps, through a new array", first, second));
+      refuse_overlap(earlier, later, path_of);
     }
-  }
-
-  [[nodiscard]] std::string name_of(Use const& use) const {
-    return (use.is_target ? "target" : "source") + nb::cast<std::string>(path_of_(use.index));
-  }
-
-  std::vector<Pair>& pairs_;
-  nb::handle path_of_;
-  bool is_in_doubt_ = false;
-};
+  });
+  return is_in_doubt;
+}
 
 }  // namespace
 
@@ -106,7 +108,7 @@ nb::object add_pairs(Batch& batch, nb::list const& sources, nb::list const& targ
   pairs.reserve(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i) pairs.push_back(read_pair(batch.reader(), sources[i], targets[i]));
   // A pair whose own ends overlap is not direct.
-  if (OverlapCheck(pairs, path_of).is_in_doubt() && pairs.size() > 1) return nb::none();
+  if (settle_overlaps(pairs, path_of) && pairs.size() > 1) return nb::none();
 
   nb::list others;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
@@ -120,6 +122,15 @@ nb::object add_pairs(Batch& batch, nb::list const& sources, nb::list const& targ
     }
   }
   return others;
+}
+
+bool are_apart(std::vector<std::optional<Region>> const& sources, std::vector<std::optional<Region>> const& targets) {
+  std::vector<Pair> pairs;
+  pairs.reserve(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) pairs.push_back({sources[i], targets.at(i)});
+  bool is_sure = std::ranges::all_of(pairs, &Pair::is_read);
+  for_each_overlap(uses_in(pairs), [&](Use const& /*earlier*/, Use const& /*later*/) { is_sure = false; });
+  return is_sure;
 }
 
 }  // namespace ferry::python

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import Batch, Blocks, Region, tensor_queue
+from ._core import Batch, Blocks, Region, are_apart, tensor_queue
 from ._detours import Step, are_tensors
 from ._errors import UsageError
 from ._frameworks import reader_for, torch
@@ -20,28 +20,32 @@ def copy(pairs: Pairs, source_index: Any, target_index: Any, place: Place) -> No
     sources = _places_in(source_index, "source_index", place)
     targets = _places_in(target_index, "target_index", place)
     blocks_between = functools.cache(lambda given, wanted: Blocks(given, sources, wanted, targets))
-    batch = Batch(place, False, False)
-    steps = []
+    together = Batch(place, False, False)
+    origins, destinations = list(map(together.read, pairs.sources)), list(map(together.read, pairs.targets))
+    may_go_together = are_apart(origins, destinations)
+
+    steps: list[Step] = []
     for index, (source, target) in enumerate(zip(pairs.sources, pairs.targets, strict=True)):
-        origin, destination = batch.read(source), batch.read(target)
+        origin, destination, path = origins[index], destinations[index], pairs.path_of(index)
         given = tuple(source.shape) if origin is None else origin.layout.shape
         wanted = tuple(target.shape) if destination is None else destination.layout.shape
         if not given or not wanted or given[1:] != wanted[1:]:
-            path = pairs.path_of(index)
             raise UsageError(f"source{path} has the shape {given}, and target{path} {wanted}: their blocks differ")
         if destination is not None and not destination.writable:
-            raise UsageError(f"target{pairs.path_of(index)} is read-only")
+            raise UsageError(f"target{path} is read-only")
 
         blocks = blocks_between(given[0], wanted[0])
+        batch = together if may_go_together else Batch(place, False, False)
+        if batch is not together:
+            steps.append(batch.run)
         if origin is not None and destination is not None and batch.add_blocks(origin, destination, blocks):
             if destination.is_tensor:
                 torch.note_change(target)
         elif are_tensors(source, target):
             steps.append(_by_pytorch(batch, source, target, blocks))
         else:
-            regions = torch.require_plain(origin), torch.require_plain(destination)
-            steps.append(_on_host(batch, *regions, blocks, pairs.path_of(index)))
-    batch.run()
+            steps.append(_on_host(batch, torch.require_plain(origin), torch.require_plain(destination), blocks, path))
+    together.run()
     for step in steps:
         step()
 

@@ -21,8 +21,8 @@ def copy(
     """Copies into arrays that exist, on the host or a device, as `to_device` does into new ones.
 
     The two are arrays with any strides, or containers of such pairs. Between tensors it does what `copy_` does. Other
-    arrays have one shape, and the target's dtype must hold the source's values, or both be floats. No target may
-    overlap a source.
+    arrays have one shape, and the target's dtype must hold the source's values, or both be floats. Arrays without gaps
+    must not overlap, but for blocks by index. Any others that may overlap go one pair after another.
 
     Args:
         source_index, target_index: whole numbers that choose blocks along the first axis, as in
@@ -41,7 +41,8 @@ def _copy_pairs(pairs: Pairs, place: Place) -> None:
     others = batch.add_pairs(pairs.sources, pairs.targets, pairs.path_of)
     if others is None:
         for index in range(len(pairs.sources)):
-            _copy_pairs(pairs.only(index), place)
+            if place is not ANYWHERE or not copy_alone(pairs.sources[index], pairs.targets[index]):
+                _copy_pairs(pairs.only(index), place)
         return
 
     steps = []

@@ -5,12 +5,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from . import _elements
-from ._core import Batch, Layout, Region, tensor_queue
+from . import _elements, _host_memory
+from ._core import Batch, Layout, Region, are_apart, tensor_queue
 from ._elements import Element
 from ._errors import UsageError
 from ._frameworks import cupy, numpy, reader_for, torch
-from ._places import is_instance
+from ._places import ANYWHERE, is_instance
 
 # What is left to do once the batch has run.
 Step = Callable[[], object]
@@ -76,6 +76,9 @@ def plan(batch: Batch, source: Region, target: Region, path: str) -> Step:
     if given != wanted and (not _keeps_values(given, wanted) or _library_of(converter) is None):
         raise UsageError(f"source{path} has the dtype {given.name}, and target{path} has {wanted.name}")
 
+    has_no_helper = _library_of(source) is None or _library_of(target) is None
+    if has_no_helper and not are_apart([source], [target]):
+        source = _fetched(batch, source)
     if source.queue is not None or target.queue is not None:
         return _in_steps(batch, source, target)
     batch.follow(source)
@@ -83,6 +86,16 @@ def plan(batch: Batch, source: Region, target: Region, path: str) -> Step:
     if target.is_tensor:
         torch.note_change(target.owner)
     return lambda: numpy.assign(source, target)
+
+
+def _fetched(batch: Batch, source: Region) -> Region:
+    """A copy on the host, made now, since a device may write the target before it has read all of the source."""
+    batch.wait_for(None)
+    fetched = _host_memory.new_region(source.layout.dense())
+    first = Batch(ANYWHERE, True, False)
+    first.add(source, fetched)
+    first.run()
+    return fetched
 
 
 def _check_target(target: Region, path: str) -> None:

@@ -38,7 +38,7 @@ def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any
     ordinal = torch.ordinal_for(place)
     if ordinal is None:
         raise UsageError("PyTorch has no tensors on an OpenCL device, so a module can't move there")
-    return torch_modules.move(arrays, torch.device_of(ordinal), Uploads(place).move)
+    return torch_modules.move(arrays, torch.device_of(ordinal), lambda tensors: Uploads(place).move(tensors))
 
 
 def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
@@ -53,7 +53,7 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
     if place is ANYWHERE and cupy.is_small(arrays):
         return cupy.download_alone(arrays)
     if torch_modules.is_module(arrays):
-        return torch_modules.move(arrays, torch.device_of(None), Downloads(place).move)
+        return torch_modules.move(arrays, torch.device_of(None), lambda tensors: Downloads(place).move(tensors))
     return Downloads(place).move(arrays)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._errors import UsageError
-from ._frameworks import numpy, reader_for, reader_of_type
+from ._frameworks import numpy, reader_for, reader_of_type, torch
 from ._trees import attributes_of, is_dataclass, passes_through
 
 # The keys that lead to a place.
@@ -14,6 +14,12 @@ Path = tuple[Any, ...]
 
 def _text_of(path: Path) -> str:
     return "".join(f"[{key!r}]" for key in path)
+
+
+def _is_one_label(source: Any, target: Any) -> bool:
+    if type(source) in (str, int, float) and type(source) is type(target):
+        return bool(source is target or source == target)
+    return source is target and passes_through(source)
 
 
 class Pairs:
@@ -50,7 +56,9 @@ class Pairs:
             self._visit_items(source, list(source.values()), [target[key] for key in source], path)
         elif is_dataclass(source) and is_dataclass(target) and reader_for(source) is None:
             self._visit(attributes_of(source), attributes_of(target), path)
-        elif not (path and source is target and passes_through(source)):
+        elif isinstance(source, (int, float, complex)) and reader_for(target) is torch.region_of:
+            self._add(torch.of_number(source), target, path)
+        elif not (path and _is_one_label(source, target)):
             self._add(source, target, path)
 
     def _visit_items(self, keys: Iterable[Any], sources: list[Any], targets: list[Any], path: Path) -> None:

@@ -28,7 +28,7 @@ class Prefetched:
     def __iter__(self) -> Iterator[Any]:
         if not self._is_stepped or getgeneratorstate(self._pass) == GEN_CLOSED:
             self._pass = _uploads(self._loader, self._place)
-            self._is_stepped = False
+        self._is_stepped = False
         return self._pass
 
     def __next__(self) -> Any:

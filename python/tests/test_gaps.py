@@ -47,6 +47,32 @@ def test_large_arrays_with_gaps(placers, view):
     assert_same(ferry.to_host(placers[0](source)[view]), source[view])
 
 
+@pytest.mark.parametrize(
+    ("source", "target"), [(np.s_[::-1], np.s_[:]), (np.s_[:, :2], np.s_[:, 2:]), (np.s_[:-1, :3], np.s_[1:, 1:])]
+)
+def test_an_array_with_gaps_may_be_copied_into_itself(queue, source, target):
+    expected = random_array((64, 4))
+    remote = pyopencl.array.to_device(queue, expected)
+    ferry.copy(remote[source], remote[target])
+    expected[target] = expected[source].copy()
+    assert_same(remote.get(), expected)
+
+
+def test_pairs_by_index_that_share_an_array_go_one_after_another(device):
+    first, second = np.array([1, 2]), np.zeros(2, int)
+    remote, third = ferry.to_device(np.zeros(2, int), device), np.zeros(2, int)
+    ferry.copy([first, second, remote], [second, remote, third], target_index=[1, 0])
+    assert [second.tolist(), ferry.to_host(remote).tolist(), third.tolist()] == [[2, 1], [1, 2], [2, 1]]
+
+
+def test_equal_labels_are_passed_over(cpu):
+    remote = ferry.to_device({"x": np.zeros(1), "name": "a b", "step": 1000}, cpu)
+    ferry.copy({"x": np.ones(1), "name": "a-b".replace("-", " "), "step": int("1000")}, remote)
+    assert ferry.to_host(remote["x"]) == 1
+    with pytest.raises(ferry.UsageError, match=r"source\['step'\] is a int"):
+        ferry.copy({"x": np.ones(1), "name": "a b", "step": 1001}, remote)
+
+
 def test_pairs_whose_gaps_interleave_go_one_after_another(device):
     one, two = ferry.to_device([np.full(3, 1), np.full(3, 2)], device)
     columns = np.zeros((3, 3), int)

@@ -40,6 +40,12 @@ def test_a_loop_goes_on_where_next_stopped(cpu):
     assert numbers_in(batches) == [0, 1, 2]
 
 
+def test_a_look_at_the_first_batch_changes_only_one_loop(cpu):
+    batches = ferry.prefetch([np.full(1, step) for step in range(5)], cpu)
+    next(batches)
+    assert [numbers_in(itertools.islice(batches, 2)) for _ in range(2)] == [[1, 2], [0, 1]]
+
+
 def test_next_and_a_loop_draw_from_one_pass(cpu):
     batches = ferry.prefetch([np.full(1, step) for step in range(4)], cpu)
     for _ in range(2):

@@ -63,11 +63,12 @@ def test_a_site_names_the_package_that_copies(tmp_path):
         threading.Thread(target=loading.load, args=(queue, 41)).start()
         for _ in range(42):
             ferry.to_device(numpy.ones(1), queue=queue)
+        list(ferry.prefetch(map(loading.load, [queue], [3]), queue=queue))
         """,
     )
     trace = trace_of(script)
-    packages = {site["calls"]: (site["library"], site["copier"]) for site in trace["sites"]}
-    assert packages == {40: ("loading", "pyopencl"), 41: ("loading", "pyopencl"), 42: ("ferry", "ferry")}
+    packages = {site["calls"]: (site.get("library"), site["copier"]) for site in trace["sites"]}
+    assert packages == dict.fromkeys((3, 40, 41), ("loading", "pyopencl")) | {42: (None, "ferry")}
     small = [finding["message"] for finding in trace["findings"] if finding["code"] == "small-transfer"]
     assert sorted(message.partition(" makes")[0] for message in small) == [
         "__init__.py:4 of loading",

@@ -73,6 +73,13 @@ TEST(TraceFindings, NameBoostInsideALibraryAndPromiseNothingElseThere) {
                                 Advises("a change to transformers"), Field(&TraceFinding::saving, std::nullopt))));
 }
 
+TEST(TraceFindings, PromiseNoBoostForUploadsThatItLeaves) {
+  auto site = site_at(41, CopyMemory::pageable, 4000, 2 * MiB, 2s);
+  EXPECT_THAT(findings_of({site}), ElementsAre(Field(&TraceFinding::advice, "Call `ferry.to_device` there.")));
+  site.place.library = "transformers";
+  EXPECT_THAT(findings_of({site}), ElementsAre(Field(&TraceFinding::saving, std::nullopt)));
+}
+
 TEST(TraceFindings, NameAStackForALoopOfScalars) {
   auto site = site_at(9, CopyMemory::pinned, 100'000, 4, 100ms);
   site.direction = CopyDirection::download;
@@ -96,9 +103,9 @@ TEST(TraceFindings, NameTheLibrariesThatStageThemselves) {
                 .copier = "jax_plugins"};
   site.direction = CopyDirection::download;
   EXPECT_THAT(findings_in(trace, made_up_gpu),
-              ElementsAre(AllOf(Found(FindingCode::pageable,
-                                      "a thread of jax_plugins downloads 12 GiB to pageable memory, which JAX"),
-                                Advises("ferry.to_host"))));
+              ElementsAre(AllOf(
+                  Found(FindingCode::pageable, "a thread of jax_plugins downloads 12 GiB to what is probably pageable"),
+                  Advises("ferry.to_host"))));
 }
 
 TEST(TraceFindings, CountTheHostsTimeForSmallCopies) {

@@ -69,8 +69,9 @@ RawStack python_site(std::vector<RawFrame> frames) {
   auto const nearest = author_of(std::ranges::max(frames, {}, author_of));
   for (auto const& frame : frames) {
     if (auto const package = package_with(frame); !package.empty()) {
-      site.library = moves_a_module(frame) ? "" : package;
-      if (site.copier.empty() || package == "ferry") site.copier = package;
+      // `prefetch` runs a loader that is not Ferry's.
+      if (package != "ferry") site.library = moves_a_module(frame) ? "" : package;
+      if (site.copier.empty()) site.copier = package;
     }
     if (author_of(frame) == nearest) break;
   }

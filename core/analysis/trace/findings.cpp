@@ -116,8 +116,10 @@ std::string amount_text(CopySite const& site, Tally const& copies) {
 
 std::optional<TraceFinding> find_pageable(CopySite const& site, SitePrices const& prices) {
   if (site.memory != CopyMemory::pageable) return std::nullopt;
-  auto const middling = copies_from(site, small_below, boosted_from);
-  auto const large = copies_from(site, boosted_from);
+  bool const skips_least = is_inside_library(site.place) && has_uploads_that_boost_leaves(site);
+  auto const large_from = skips_least ? 2 * boosted_from : boosted_from;
+  auto const middling = copies_from(site, small_below, large_from);
+  auto const large = copies_from(site, large_from);
   bool const suits_transfer = large.bytes >= middling.bytes;
   auto const& copies = suits_transfer ? large : middling;
   if (copies.calls == 0) return std::nullopt;
@@ -135,8 +137,8 @@ std::optional<TraceFinding> find_pageable(CopySite const& site, SitePrices const
   return priced(std::move(finding), copies.time, with_cost(after, remedy, copies, transfers_start), remedy.name);
 }
 
-/// The trace sees only the pinned half of such a copy. The whole takes about as long as the driver's, which does the
-/// same.
+/// The trace sees only the pinned half of such a copy, so it is a guess. The whole takes about as long as the driver's,
+/// which does the same.
 std::optional<TraceFinding> find_staged(CopySite const& site, SitePrices const& prices, std::string_view library) {
   auto const copies = copies_from(site, boosted_from);
   if (library.empty() || copies.calls == 0) return std::nullopt;
@@ -144,7 +146,8 @@ std::optional<TraceFinding> find_staged(CopySite const& site, SitePrices const& 
   auto const before = prices.from_pageable(copies, CopyManner::plain);
   auto const remedy = for_staged(site, library);
   auto const after = with_cost(prices.from_pageable(copies, CopyManner::tuned), remedy, copies, transfers_start);
-  auto what = fmt::format("{} pageable memory, which {} stages on one thread", amount_text(site, copies), library);
+  auto what = fmt::format("{} what is probably pageable memory, which {} stages on one thread",
+                          amount_text(site, copies), library);
   if (before) what += fmt::format(" in about {}", format_time(*before));
   return priced_change(site.place, finding_at(site, FindingCode::pageable, what, remedy.advice), before, after,
                        remedy.name);

@@ -51,11 +51,18 @@ bool fetches_scalars(CopySite const& site, Tally const& small_copies) {
          small_copies.mean_size() <= largest_scalar;
 }
 
+bool has_uploads_that_boost_leaves(CopySite const& site) {
+  auto const are_all_the_least = [](SizeBin const& bin) {
+    return bin.from == boosted_from && bin.copies.bytes == bin.copies.calls * boosted_from;
+  };
+  return !is_download(site) && std::ranges::any_of(site.sizes, are_all_the_least);
+}
+
 Remedy for_large_pageable(CopySite const& site) {
   if (is_inside_library(site.place)) return {"`ferry boost`", "Run the program under `ferry boost`."};
   auto const call = transfer_call(site);
-  return {call, fmt::format("Call {} there, or run the program under `ferry boost`.", call),
-          site.place.python ? array_in_a_list : 0us};
+  auto const* const or_boost = has_uploads_that_boost_leaves(site) ? "" : ", or run the program under `ferry boost`";
+  return {call, fmt::format("Call {} there{}.", call, or_boost), site.place.python ? array_in_a_list : 0us};
 }
 
 Remedy for_staged(CopySite const& site, std::string_view library) {
@@ -82,7 +89,7 @@ Remedy for_small(CopySite const& site, Tally const& small_copies) {
   return {
       name,
       "Keep them on the device, and fetch them together: with `torch.stack(values).tolist()` in PyTorch, or as a list "
-      "with `ferry.to_host`.",
+      "with `ferry.to_host`. If the line picks by a mask, which fetches a count, use `where` instead.",
       is_by_item ? scalar_in_a_stack : cost};
 }
 

@@ -23,6 +23,8 @@ std::string advice_inside_library(CallSite const& place);
 std::string_view staging_library(CopySite const& site, Trace const& trace);
 /// Whether Python fetches one number at a time.
 bool fetches_scalars(CopySite const& site, Tally const& small_copies);
+/// CUDA's driver doesn't wait for one of exactly 2 MiB, a size that many tensors have.
+bool has_uploads_that_boost_leaves(CopySite const& site);
 
 Remedy for_large_pageable(CopySite const& site);
 Remedy for_staged(CopySite const& site, std::string_view library);

@@ -4,6 +4,8 @@ import functools
 import sys
 from typing import Any
 
+import numpy as np
+
 from .._core import Layout, Queue, Region, recycled_from, tensor_queue
 from .._elements import Element
 from .._errors import NoDevice, UsageError
@@ -77,6 +79,11 @@ def ordinal_for(place: Place) -> int | None:
         return None
     _require_cuda()
     return _torch()._C._cuda_getDevice() if ordinal is None else ordinal
+
+
+def of_number(number: complex) -> Any:
+    """With all of its precision, as `copy_` takes it."""
+    return _torch().from_numpy(np.array(number))
 
 
 def new_tensor_like(like: Any, ordinal: int) -> Any:

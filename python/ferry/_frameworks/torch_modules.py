@@ -8,6 +8,8 @@ from typing import Any
 from .._core import Batch
 from .._places import ANYWHERE
 
+MoveAll = Callable[[list[Any]], list[Any]]
+
 
 def is_module(value: Any) -> bool:
     return _is_module_type(value.__class__)
@@ -28,18 +30,37 @@ def _tensors_of(module: Any) -> list[Any]:
     return [tensor for tensor in tensors if tensor is not None]
 
 
-def move(module: Any, device: Any, move_all: Callable[[list[Any]], list[Any]]) -> Any:
-    """In place, as `module.to(device)` does."""
+def _has_own_rules(module: Any) -> bool:
+    """Such a module may refuse to move, or keep a part where it is."""
+    plain = sys.modules["torch"].nn.Module
+    has_own_to = type(module).to is not plain.to or "to" in vars(module)
+    return has_own_to or any(type(part)._apply is not plain._apply for part in module.modules())
+
+
+def _answering_moves(device: Any, move_all: MoveAll) -> Any:
+    """A context in which Ferry answers the call that `Module.to` makes for each tensor."""
     torch = sys.modules["torch"]
+    base: Any = torch.overrides.TorchFunctionMode
+
+    class Answering(base):  # type: ignore[misc]
+        def __torch_function__(self, function: Any, types: Any, arguments: Any = (), named: Any = None) -> Any:
+            is_move = function is torch.Tensor.to and len(arguments) == 4 and not named
+            if is_move and arguments[1:] == (device, None, False):
+                return move_all([arguments[0]])[0].to(device)
+            return function(*arguments, **(named or {}))
+
+    return Answering()
+
+
+def move(module: Any, device: Any, move_all: MoveAll) -> Any:
+    """In place, as `module.to(device)` does."""
     tensors = _tensors_of(module)
-    with torch.no_grad():
-        # A quantized or offloaded model has rules of its own on whether it may move.
-        are_plain = all(map(Batch(ANYWHERE, False, False).read, tensors))
-        results = move_all(tensors) if are_plain else None
+    with sys.modules["torch"].no_grad():
+        may_go_together = not _has_own_rules(module) and all(map(Batch(ANYWHERE, False, False).read, tensors))
+        results = move_all(tensors) if may_go_together else None
     if results is None:
-        return module.to(device)
+        with _answering_moves(device, move_all):
+            return module.to(device)
 
     moved = dict(zip(map(id, tensors), results, strict=True))
-    module._apply(lambda tensor: moved[id(tensor)] if id(tensor) in moved else tensor.to(device))
-    has_own_rules = type(module).to is not torch.nn.Module.to or "to" in vars(module)
-    return module.to(device) if has_own_rules else module
+    return module._apply(lambda tensor: moved.get(id(tensor), tensor).to(device))

@@ -6,6 +6,7 @@ uses one again once nothing else has it. Each step is one operation on a contain
 
 import collections
 import contextlib
+import itertools
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from .. import _core
 _kept: collections.OrderedDict[int, collections.deque[list[Any]]] = collections.OrderedDict()
 # Of a size's storages, the oldest are the likeliest to be free.
 MOST_TRIES = 8
+_new_ones = itertools.count()
 
 
 def new_tensor(shape: Sequence[int], strides: Sequence[int], dtype: Any, size: int) -> Any:
@@ -31,6 +33,7 @@ def new_tensor(shape: Sequence[int], strides: Sequence[int], dtype: Any, size: i
     if size <= _core.most_kept_on_host():
         alike.append(box)
     if is_new:
+        _drop_spoiled()
         _keep_at_most(_core.most_kept_on_host())
     return tensor
 
@@ -47,15 +50,32 @@ def _is_free(box: list[Any]) -> bool:
     return sys.getrefcount(box[0]) <= 2 and sys.modules["torch"]._C._storage_Use_Count(box[0]._cdata) == 1
 
 
+def _is_spoiled(box: list[Any], size: int) -> bool:
+    """Its user may have resized it, shared it with another process, or fixed its size by .numpy()."""
+    return bool(box[0].nbytes() != size or box[0].is_shared() or not box[0].resizable())
+
+
+def _drop_spoiled() -> None:
+    """One that is shared holds a file open. Where many are kept, this looks at them less often."""
+    sizes = list(_kept.items())
+    if next(_new_ones) % (1 + sum(len(alike) for _, alike in sizes) // 16) != 0:
+        return
+    for size, alike in sizes:
+        with contextlib.suppress(IndexError):
+            for _ in range(len(alike)):
+                box = alike.popleft()
+                if not _is_spoiled(box, size):
+                    alike.append(box)
+
+
 def _take_free(alike: collections.deque[list[Any]], size: int) -> list[Any] | None:
     for _ in range(min(len(alike), MOST_TRIES)):
         try:
             box = alike.popleft()
         except IndexError:
             break
-        # Its last user may have resized it, shared it with another process, or fixed its size by .numpy().
         is_free = _is_free(box)
-        if box[0].nbytes() != size or box[0].is_shared() or not box[0].resizable():
+        if _is_spoiled(box, size):
             continue
         if is_free:
             return box

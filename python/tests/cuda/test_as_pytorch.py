@@ -2,6 +2,7 @@
 
 import copy
 import io
+import os
 
 import numpy as np
 import pytest
@@ -62,6 +63,19 @@ def test_blocks_move_within_one_cache():
     assert cache.tolist() == [0, 0, 1, 3]
 
 
+def test_a_tensor_that_only_pytorch_can_copy_keeps_its_turn():
+    weight = torch.ones(3, requires_grad=True)
+    middle, last = torch.zeros(3), torch.zeros(3, device="cuda")
+    ferry.copy([weight, middle.detach()], [middle, last])
+    assert last.tolist() == [1, 1, 1]
+
+
+def test_a_number_fills_a_tensor():
+    target = torch.zeros(2, dtype=torch.float64, device="cuda")
+    ferry.copy(0.1, target)
+    assert target.tolist() == [0.1, 0.1]
+
+
 def tied_model():
     layers = [torch.nn.Embedding(2048, 512), torch.nn.BatchNorm1d(512), torch.nn.Linear(512, 2048)]
     layers[2].weight = layers[0].weight
@@ -111,6 +125,22 @@ def test_a_modules_own_rules_hold():
     assert partly[1].weight.is_cpu
 
 
+def test_a_part_that_a_module_keeps_on_the_host_never_leaves_it():
+    class Keeping(torch.nn.Sequential):
+        def to(self, device):
+            self[1].to(device)
+            return self
+
+    model = Keeping(torch.nn.Embedding(8192, 1024), torch.nn.Linear(1024, 1024))
+    expected = model[1].weight.clone()
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    ferry.to_device(model)
+    assert torch.cuda.max_memory_allocated() - before < 8 * MIB
+    assert (model[0].weight.device.type, model[1].weight.device.type) == ("cpu", "cuda")
+    assert bits(ferry.to_host(model)[1].weight) == bits(expected)
+
+
 def test_a_checkpoint_keeps_its_size():
     model = tied_model()
     size = saved_size(model.state_dict())
@@ -151,3 +181,12 @@ def test_a_results_memory_is_used_again_only_once_nothing_holds_it(hold):
     assert ferry.to_host(remote).data_ptr() != address
     assert ferry.trim() == 4 * MIB
     del held
+
+
+def test_results_that_went_to_other_processes_hold_no_files_open():
+    ferry.trim()
+    remote = torch.rand(MIB, device="cuda")
+    before = len(os.listdir("/proc/self/fd"))
+    for size in range(MIB - 100, MIB):
+        ferry.to_host(remote[:size]).share_memory_()
+    assert len(os.listdir("/proc/self/fd")) < before + 20
