@@ -1,4 +1,4 @@
-# Who may include what. docs/architecture.md draws the layers.
+# Who may include what. core/README.md draws the layers.
 #
 # Leaving a folder off the include path would not do: all of core shares one, and a distribution puts its libraries on
 # every path. So each layer gets a folder that comes first, with an #error in place of each header that it may not see.
