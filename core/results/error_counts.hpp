@@ -13,7 +13,7 @@ inline bool is_a_programs_xid(std::uint64_t code) {
   return code == 13 || code == 31 || code == 43 || code == 45 || code == 68;
 }
 
-/// Whether a count is evidence by itself, however long it took to grow. docs/doctor.md has the limits.
+/// Whether a count is evidence by itself, however long it took to grow. docs/methods.md has the limits.
 inline bool is_high(ErrorKind kind, std::uint64_t count) {
   switch (kind) {
     case ErrorKind::ecc_uncorrected:

@@ -4,7 +4,7 @@
 #include "results/names.hpp"
 #include "results/trace.hpp"
 
-// The trace file. docs/trace.md describes it.
+// The trace file. docs/formats.md describes it.
 
 namespace ferry {
 

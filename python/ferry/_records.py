@@ -86,7 +86,7 @@ class Row:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """Something that the doctor has to say. docs/doctor.md describes each `code`."""
+    """Something that the doctor has to say. docs/methods.md describes each `code`."""
 
     code: str
     severity: str

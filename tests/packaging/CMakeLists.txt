@@ -35,7 +35,7 @@ test_with(interface Packaging.released Packaging.transfer SlowPackaging.headers 
 
 # The commands of each page of the manual. Those that measure for long are left to the slow tests.
 file(GLOB pages CONFIGURE_DEPENDS ${Ferry_SOURCE_DIR}/*.md ${Ferry_SOURCE_DIR}/docs/*.md)
-set(slow_pages burn-in cases ci doctor fleet kernels scorecard)
+set(slow_pages cases ci doctor kernels scorecard)
 foreach(page ${pages})
   cmake_path(GET page STEM name)
   set(test Manual.${name})
@@ -48,7 +48,7 @@ foreach(page ${pages})
   list(FILTER excuses INCLUDE REGEX "<!--")
   list(LENGTH blocks block_count)
   list(LENGTH excuses excuse_count)
-  if(block_count GREATER excuse_count AND (FERRY_WITH_MPI OR NOT name STREQUAL "fleet"))
+  if(block_count GREATER excuse_count)
     add_test(NAME ${test} COMMAND ${Ferry_SOURCE_DIR}/tests/docs/run-page ${page} ${PROJECT_BINARY_DIR})
   endif()
 endforeach()

@@ -4,7 +4,7 @@
 
 #include <ferry/units.hpp>
 
-/// docs/doctor.md gives the basis of each.
+/// docs/methods.md explains them.
 namespace ferry::threshold {
 
 /// Shares of some reference, below which a figure is a warning, and a failure.

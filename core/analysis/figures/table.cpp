@@ -1,4 +1,4 @@
-// The table of figures. docs/doctor.md gives the basis of each limit.
+// The table of figures. docs/methods.md gives the basis of each limit.
 
 #include <array>
 

@@ -4,7 +4,7 @@
 
 namespace ferry {
 
-/// What the traced program could do better, the dearest first. docs/trace.md has the rules.
+/// What the traced program could do better, the dearest first. docs/methods.md has the rules.
 std::vector<TraceFinding> findings_in(Trace const& trace, MeasureCopy const& measure);
 
 }  // namespace ferry

@@ -28,7 +28,7 @@ struct Finding {
   bool operator==(Finding const&) const = default;
 };
 
-/// What the doctor asks of each device. docs/doctor.md describes each.
+/// What the doctor asks of each device. docs/methods.md has their findings.
 enum class HealthCheck {
   data,
   link,
@@ -56,7 +56,7 @@ std::string_view to_string(CheckOutcome outcome);
 /// What a check needs in order to be judged, in words.
 std::string_view evidence_for(HealthCheck check);
 
-/// What can make a figure low. docs/causes.md describes each.
+/// What can make a figure low. docs/methods.md describes each.
 enum class Cause {
   narrow_link,
   link_traffic,

@@ -194,7 +194,7 @@ struct Report {
   bool operator==(Report const&) const = default;
 };
 
-/// Reads a result file of Ferry's, or another tool's output (docs/imports.md). Throws UsageError, which names the file,
+/// Reads a result file of Ferry's, or another tool's output (docs/formats.md). Throws UsageError, which names the file,
 /// the place and the cause.
 Report read_report(std::string const& path);
 

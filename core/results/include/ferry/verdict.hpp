@@ -9,7 +9,7 @@ enum class Verdict { pass, inconclusive, warn, unknown, fail };
 
 enum class Severity { info, warn, fail };
 
-/// What the doctor or a trace can find, as docs/doctor.md and docs/trace.md describe.
+/// What the doctor or a trace can find, as docs/methods.md and docs/trace.md describe.
 enum class FindingCode {
   case_failed,
   no_response,
