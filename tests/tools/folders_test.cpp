@@ -54,6 +54,16 @@ TEST_F(Folders, ResultsAndNotesAreNeverReplaced) {
   EXPECT_THAT(sh("ferry doctor runs --output runs/notes.txt"), Exits(2, "would replace"));
 }
 
+TEST_F(Folders, ACompressedResultIsNotPassedOver) {
+  save_host("node1");
+  std::string const doctor = "ferry doctor runs --link gen4x16";
+  EXPECT_THAT(sh("echo | gzip >runs/sources.tar.gz; " + doctor), Exits(0, "Passing over"));
+  for (std::string const name : {"runs/n2.txt.gz", "runs/n2.log.1.gz"}) {
+    EXPECT_THAT(sh(fmt::format("echo 'GPU 0: FAULTY' | gzip >{}; {}", name, doctor)), Exits(2, "it is compressed"));
+    std::filesystem::remove(folder.path / name);
+  }
+}
+
 TEST_F(Folders, AJobsOutputIsReadIfAKnownToolWroteIt) {
   save_host("node1");
   std::string const doctor = "ferry doctor runs --link gen4x16";

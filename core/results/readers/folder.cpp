@@ -73,8 +73,14 @@ bool is_left_by_a_crash(std::string const& path, std::string_view text, readers:
   return content == readers::LogContent::complaint && text.size() <= KiB;
 }
 
+/// As n2.txt.gz is, and logrotate's n2.log.1.gz. Such a file may hold a failure.
+bool is_named_like_packed_results(fs::path const& path) {
+  return path.has_extension() && (is_named_like_results(path) || is_named_like_packed_results(path.stem()));
+}
+
 bool is_to_be_read(std::string const& path) {
   auto const start = sample_at(path, 0);
+  if (is_compressed(start)) return is_named_like_packed_results(path);
   if (is_binary_file(path, start)) return extension_of(path) == ".json";
   if (start.starts_with('{') && has_known_json(start)) return true;
   try {

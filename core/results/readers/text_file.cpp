@@ -1,5 +1,6 @@
 #include "results/readers/text_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <filesystem>
@@ -60,7 +61,14 @@ std::string read_bytes(std::string const& path) {
 
 bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
 
+bool is_compressed(std::string_view bytes) {
+  // Of gzip, xz, zstd and bzip2.
+  constexpr std::array signatures{"\x1F\x8B", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD", "BZh91AY"};
+  return std::ranges::any_of(signatures, [&](char const* signature) { return bytes.starts_with(signature); });
+}
+
 std::string as_text(std::string bytes) {
+  if (is_compressed(bytes)) throw UsageError("it is compressed; unpack it first");
   if (is_utf16(bytes)) bytes = from_utf16(std::move(bytes));
   std::size_t kept = 0;
   for (std::size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {

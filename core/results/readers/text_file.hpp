@@ -9,6 +9,7 @@ namespace ferry {
 std::string read_bytes(std::string const& path);
 /// By its byte-order mark.
 bool is_utf16(std::string_view bytes);
+bool is_compressed(std::string_view bytes);
 /// As a terminal would show it: UTF-8 with plain line ends, and without a byte-order mark or colour codes.
 std::string as_text(std::string bytes);
 
