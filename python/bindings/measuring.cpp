@@ -15,7 +15,6 @@
 #include <ferry/record.hpp>
 #include <ferry/suites.hpp>
 
-#include "analysis/compare/burn_in_rows.hpp"
 #include "base/output_file.hpp"
 #include "base/strings.hpp"
 #include "bindings.hpp"
@@ -157,8 +156,6 @@ struct SideRequest {
 };
 
 Renderer compare_sides(SideRequest a, SideRequest b, std::optional<double> threshold) {
-  for (auto& run : a.runs) add_burn_in_rows(run);
-  for (auto& run : b.runs) add_burn_in_rows(run);
   // The comparison points into them.
   auto const sides = std::make_shared<std::pair<SideRequest, SideRequest> const>(std::move(a), std::move(b));
   auto const side_of = [](SideRequest const& side) { return Side{side.runs, side.device, side.name}; };

@@ -1,5 +1,6 @@
 #include <functional>
 
+#include <ferry/compare.hpp>
 #include <ferry/files.hpp>
 #include <ferry/report.hpp>
 
@@ -40,6 +41,17 @@ TEST(Endurance, ASteadyBurnInPasses) {
   EXPECT_EQ(judged({burnt_in(60)}), "pass");
   EXPECT_EQ(outcome_of(HealthCheck::endurance, burnt_in(60)), CheckOutcome::held);
   EXPECT_EQ(outcome_of(HealthCheck::endurance, gpu(26, 26)), CheckOutcome::not_judged);
+}
+
+TEST(Endurance, AComparisonFailsALoadThatGotSlower) {
+  std::vector const before{burnt_in(60)};
+  std::vector const after{burnt_in(60, [](int, Period& period) { period.loads[Load::memory].amount /= 2; })};
+  std::vector<std::string> slower;
+  auto const comparison = compare({before}, {after});
+  for (auto const& row : comparison.rows) {
+    if (row.fails()) slower.push_back(row.b->name);
+  }
+  EXPECT_THAT(slower, ElementsAre("burn-in:memory"));
 }
 
 TEST(Endurance, RestsBeforeStepsAreNeitherADeclineNorHideOne) {

@@ -1,6 +1,5 @@
 #include <ferry/suites.hpp>
 
-#include "analysis/compare/burn_in_rows.hpp"
 #include "cli/baseline.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
@@ -18,10 +17,7 @@ constexpr char const* needs_two_sides =
 std::vector<Report> runs_of(RunsOrTraces&& input) {
   std::vector<Report> runs;
   runs.reserve(input.runs.size());
-  for (auto& [file, run] : input.runs) {
-    add_burn_in_rows(run);
-    runs.push_back(std::move(run));
-  }
+  for (auto& [file, run] : input.runs) runs.push_back(std::move(run));
   return runs;
 }
 

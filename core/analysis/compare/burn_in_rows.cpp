@@ -71,8 +71,15 @@ void add_as_results(BurnIn const& burn_in, std::vector<Result>& results) {
 
 }  // namespace
 
-void add_burn_in_rows(Report& run) {
-  for (auto const& burn_in : run.burn_ins) add_as_results(burn_in, run.results);
+Side with_burn_in_rows(Side side, Comparison& comparison) {
+  if (std::ranges::all_of(side.runs, [](Report const& run) { return run.burn_ins.empty(); })) return side;
+  auto const runs = std::make_shared<std::vector<Report>>(side.runs.begin(), side.runs.end());
+  for (auto& run : *runs) {
+    for (auto const& burn_in : run.burn_ins) add_as_results(burn_in, run.results);
+  }
+  comparison.own_runs.push_back(runs);
+  side.runs = *runs;
+  return side;
 }
 
 }  // namespace ferry

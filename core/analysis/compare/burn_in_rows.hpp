@@ -1,10 +1,11 @@
 #pragma once
 
-#include <ferry/results.hpp>
+#include <ferry/comparison.hpp>
 
 namespace ferry {
 
-/// Adds a result for each load of each burn-in, such as "burn-in:memory", so that a comparison has a row for it.
-void add_burn_in_rows(Report& run);
+/// The side, with a result for each load of each burn-in, such as "burn-in:memory". If it has a burn-in, its runs are
+/// copies, which `comparison` keeps.
+Side with_burn_in_rows(Side side, Comparison& comparison);
 
 }  // namespace ferry

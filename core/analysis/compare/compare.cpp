@@ -5,6 +5,7 @@
 
 #include <ferry/compare.hpp>
 
+#include "analysis/compare/burn_in_rows.hpp"
 #include "analysis/compare/change.hpp"
 #include "analysis/compare/drift.hpp"
 #include "analysis/compare/endings.hpp"
@@ -164,11 +165,15 @@ void drop_repeats(std::vector<std::string>& notes) {
 
 }  // namespace
 
-Comparison compare(Side const& a, Side const& b, CompareOptions const& options) {
-  if (a.runs.empty() || b.runs.empty()) throw UsageError("each side of a comparison needs a run");
+Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const& options) {
+  if (side_a.runs.empty() || side_b.runs.empty()) throw UsageError("each side of a comparison needs a run");
   auto const threshold = options.threshold;
   if (!(threshold >= 0 && threshold <= 1)) throw UsageError("a comparison's threshold must be from 0 to 1");
-  Comparison comparison{.a = a, .b = b, .threshold = threshold};
+  Comparison comparison{.threshold = threshold};
+  comparison.a = with_burn_in_rows(side_a, comparison);
+  comparison.b = with_burn_in_rows(side_b, comparison);
+  auto const& a = comparison.a;
+  auto const& b = comparison.b;
   HostTimes host_times;
   auto& differences = comparison.differences;
   auto const pairs = pair_devices(a, b);

@@ -15,6 +15,6 @@ struct CompareOptions {
 
 /// Says what is faster or slower in B than in A. The comparison points into the sides' reports. Throws UsageError for
 /// a side with no run, and where it is not clear which devices to pair.
-Comparison compare(Side const& a, Side const& b, CompareOptions const& options = {});
+Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const& options = {});
 
 }  // namespace ferry

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -82,6 +83,8 @@ struct Comparison {
   Verdict of_runs = Verdict::pass;  ///< by how the runs ended, whatever their rows say
   bool different_devices = false;   ///< each device meets one of another model or backend, or one chosen to be another
   std::size_t unselected = 0;       ///< A's figures that have no row, since the user chose other cases
+  /// What a side with a burn-in points into: copies of its runs, with a result for each load.
+  std::vector<std::shared_ptr<std::vector<Report> const>> own_runs{};
 
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] bool has_common_rows() const;
