@@ -23,11 +23,12 @@ function(ferry_test_program target)
 endfunction()
 
 ferry_test_program(ferry_tests ${sources} fuzz/targets.cpp ../tools/bandwidthtest/numbering.cpp ../trace/record/cuda/open_calls.cpp
-                   ../trace/record/python_site.cpp)
+                   ../trace/record/native_stack.cpp ../trace/record/python_site.cpp)
 target_link_libraries(ferry_tests PRIVATE Ferry::ferry ferry_watching nlohmann_json::nlohmann_json)
 ferry_kernels(ferry_tests backends/own_kernels.cl)
 target_precompile_headers(ferry_tests PRIVATE <gmock/gmock.h> <fmt/format.h> <filesystem> <random>)
 add_dependencies(ferry_tests ferry_programs)
+target_compile_definitions(ferry_tests PRIVATE $<$<BOOL:${CMAKE_CROSSCOMPILING}>:FERRY_EMULATED>)
 set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 # Beside a test that fills the GPU's memory, no other could open the device.
 set(filling "Cuda*FullDevice*:*WholeDevice*")

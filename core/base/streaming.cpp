@@ -10,10 +10,12 @@
 
 namespace ferry {
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__aarch64__)
 namespace {
 
 constexpr std::size_t line = 64;
+
+#ifdef __x86_64__
 constexpr std::size_t page = 4096;
 constexpr std::size_t stride = 4 * page;
 
@@ -42,22 +44,43 @@ constexpr std::size_t stride = 4 * page;
 
 void copy_stride(std::byte* target, std::byte const* source) { std::memcpy(target, source, stride); }
 
-}  // namespace
-
-void streaming_copy(std::byte* target, std::byte const* source, std::size_t size) {
+void stream_lines(std::byte* target, std::byte const* source, std::size_t size) {
   static auto* const stream = __builtin_cpu_supports("avx512f") ? stream_avx512
                               : __builtin_cpu_supports("avx")   ? stream_avx
                                                                 : copy_stride;
-  auto done = std::min(size, -reinterpret_cast<std::uintptr_t>(target) % line);
-  std::memcpy(target, source, done);
+  std::size_t done = 0;
   for (; size - done >= stride; done += stride) stream(target + done, source + done);
   // From an unaligned start nearly a whole stride is left, which must not stay in the cache either.
-  for (auto const end = done + (size - done) / line * line; done < end; done += sizeof(__m128i)) {
+  for (; done < size; done += sizeof(__m128i)) {
     _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
                      _mm_loadu_si128(reinterpret_cast<__m128i const*>(source + done)));
   }
-  std::memcpy(target + done, source + done, size - done);
   _mm_sfence();
+}
+#else
+/// Unlike x86's, these stores are ordered as any other is.
+void stream_lines(std::byte* target, std::byte const* source, std::size_t size) {
+  for (std::size_t done = 0; done < size; done += line) {
+    asm volatile(
+        "ldp q0, q1, [%1]\n"
+        "ldp q2, q3, [%1, #32]\n"
+        "stnp q0, q1, [%0]\n"
+        "stnp q2, q3, [%0, #32]"
+        :
+        : "r"(target + done), "r"(source + done)
+        : "v0", "v1", "v2", "v3", "memory");
+  }
+}
+#endif
+
+}  // namespace
+
+void streaming_copy(std::byte* target, std::byte const* source, std::size_t size) {
+  auto const head = std::min(size, -reinterpret_cast<std::uintptr_t>(target) % line);
+  auto const tail_start = head + (size - head) / line * line;
+  std::memcpy(target, source, head);
+  stream_lines(target + head, source + head, tail_start - head);
+  std::memcpy(target + tail_start, source + tail_start, size - tail_start);
 }
 #else
 void streaming_copy(std::byte* target, std::byte const* source, std::size_t size) { std::memcpy(target, source, size); }

@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/spin.hpp"
+#include "base/streaming.hpp"
 
 namespace ferry {
 namespace {
@@ -82,7 +83,10 @@ bool Shares::claim_and_copy() {
   } while (!claimed_.compare_exchange_weak(share, share + 1));
 
   auto const slot = in_ring(share, 1);
+  // In a relay, the device itself raises one count and waits for the other.
+  fence_for_devices();
   copy_({.position = position_of(share), .slot = {slot.data(), slot.size}, .read_soon = link_reads_soon(share)});
+  fence_for_devices();
   count_as_copied(share);
   return true;
 }

@@ -37,6 +37,8 @@ std::string with_fault(std::string const& kind, std::size_t number, std::string 
 void Shell::SetUp() {
 #ifndef FERRY_WITH_OPENCL
   GTEST_SKIP() << "the OpenCL backend was not built";
+#elif defined(FERRY_EMULATED)
+  GTEST_SKIP() << "a shell can't start the programs of another processor";
 #endif
   if (!std::filesystem::exists(pocl)) GTEST_SKIP() << "PoCL is not installed";
 }

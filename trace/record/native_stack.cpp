@@ -8,16 +8,37 @@
 #include <link.h>
 #include <span>
 #include <unwind.h>
+#include <utility>
 
 namespace ferry::trace {
 namespace {
 
-/// Only there does a call leave its return address just below the caller's frame.
-#ifdef __x86_64__
-constexpr bool slots_are_known = true;
+/// Follows an unwinding outwards, and says where the stack holds each return address.
+class Slots {
+ public:
+  /// Null where that isn't known, as for a function on Arm that keeps no frame record.
+  std::uintptr_t const* next(_Unwind_Context* context) {
+    auto const frame_end = _Unwind_GetCFA(context);
+    auto const frame_start = std::exchange(last_frame_end_, frame_end);
+#if defined(__x86_64__)
+    auto const slot = frame_end - 8;
+#elif defined(__aarch64__)
+    constexpr int frame_pointer = 29;
+    auto const slot = std::exchange(last_record_, _Unwind_GetGR(context, frame_pointer)) + 8;
 #else
-constexpr bool slots_are_known = false;
+    std::uintptr_t const slot = 0;
 #endif
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return frame_start <= slot && slot < frame_end ? reinterpret_cast<std::uintptr_t const*>(slot) : nullptr;
+  }
+
+ private:
+  std::uintptr_t last_frame_end_ = 0;
+  [[maybe_unused]] std::uintptr_t last_record_ = 0;
+};
+
+/// Above these, Arm may sign a return address.
+constexpr std::uintptr_t address_bits = (std::uintptr_t{1} << 48U) - 1;
 
 }  // namespace
 
@@ -27,7 +48,7 @@ constexpr bool slots_are_known = false;
   thread_local std::size_t unwound = 0;
   void const* const frame = __builtin_frame_address(0);
   for (auto const& stack : recent) {
-    if (slots_are_known && stack.frame_ == frame && stack.is_in_place()) return stack;
+    if (stack.frame_ == frame && stack.is_in_place()) return stack;
   }
 
   auto& stack = recent[unwound++ % recent.size()];
@@ -39,26 +60,25 @@ void NativeStack::unwind(void const* frame) {
   depth_ = 0;
   hash_ = 1;
   frame_ = frame;
-  auto const add = [](_Unwind_Context* context, void* data) {
-    auto& own = *static_cast<NativeStack*>(data);
-    // NOLINTBEGIN(performance-no-int-to-ptr)
-    Call const call{reinterpret_cast<char*>(_Unwind_GetIP(context)),
-                    reinterpret_cast<char* const*>(_Unwind_GetCFA(context)) - 1};
-    // NOLINTEND(performance-no-int-to-ptr)
-    if (call.returns_to == nullptr) return _URC_END_OF_STACK;
+  Slots slots;
+  auto add = [&](_Unwind_Context* context) {
+    Call const call{_Unwind_GetIP(context), slots.next(context)};
+    if (call.returns_to == 0) return _URC_END_OF_STACK;
     // The unwinding's own calls will be gone by the next check.
-    if (slots_are_known && call.slot < own.frame_) return _URC_NO_REASON;
-    own.calls_[own.depth_++] = call;
-    own.hash_ = mixed(own.hash_, reinterpret_cast<std::uintptr_t>(call.returns_to));
-    return own.depth_ == deepest ? _URC_END_OF_STACK : _URC_NO_REASON;
+    if (depth_ == 0 && _Unwind_GetCFA(context) <= reinterpret_cast<std::uintptr_t>(frame)) return _URC_NO_REASON;
+    calls_[depth_++] = call;
+    hash_ = mixed(hash_, call.returns_to);
+    return depth_ == deepest ? _URC_END_OF_STACK : _URC_NO_REASON;
   };
-  _Unwind_Backtrace(add, this);
+  _Unwind_Backtrace([](_Unwind_Context* context, void* step) { return (*static_cast<decltype(add)*>(step))(context); },
+                    &add);
 }
 
 // A stack that differs may have a variable's guard where this one has a slot.
 [[gnu::no_sanitize("address", "thread")]] bool NativeStack::is_in_place() const {
   for (std::size_t i = 0; i < depth_; ++i) {
-    if (*calls_[i].slot != calls_[i].returns_to) return false;
+    auto const& call = calls_[i];
+    if (call.slot == nullptr || (*call.slot & address_bits) != call.returns_to) return false;
   }
   return true;
 }
@@ -66,15 +86,15 @@ void NativeStack::unwind(void const* frame) {
 std::vector<RawFrame> NativeStack::describe() const {
   std::vector<RawFrame> frames;
   for (auto const& call : std::span(calls_).first(depth_)) {
-    auto* const address = call.returns_to - 1;
+    auto const address = call.returns_to - 1;
     Dl_info symbol{};
     void* found = nullptr;
-    if (dladdr1(address, &symbol, &found, RTLD_DL_LINKMAP) == 0) continue;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (dladdr1(reinterpret_cast<void*>(address), &symbol, &found, RTLD_DL_LINKMAP) == 0) continue;
     auto const& library = *static_cast<link_map const*>(found);
     std::error_code gone;
     auto const path = std::filesystem::canonical(*library.l_name != '\0' ? library.l_name : "/proc/self/exe", gone);
-    frames.push_back({.file = gone ? symbol.dli_fname : path.string(),
-                      .number = reinterpret_cast<std::uintptr_t>(address) - library.l_addr});
+    frames.push_back({.file = gone ? symbol.dli_fname : path.string(), .number = address - library.l_addr});
   }
   return frames;
 }

@@ -23,8 +23,8 @@ class NativeStack {
   static constexpr std::size_t deepest = 24;
 
   struct Call {
-    char* returns_to;
-    char* const* slot;  ///< where the stack holds that address
+    std::uintptr_t returns_to;
+    std::uintptr_t const* slot;  ///< where the stack holds that address, or null
   };
 
   /// Takes the calls that lead to `frame`.
