@@ -13,6 +13,7 @@ option(FERRY_TOOLS "Build the programs" ${PROJECT_IS_TOP_LEVEL})
 option(FERRY_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(FERRY_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(FERRY_WERROR "Treat warnings as errors" OFF)
+set(FERRY_NOTICES "" CACHE PATH "A folder with the licences of what is linked in, to install")
 set(FERRY_SANITIZE "" CACHE STRING "A value for -fsanitize=")
 
 if(PROJECT_IS_TOP_LEVEL)

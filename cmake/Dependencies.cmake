@@ -3,8 +3,6 @@
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(FerryHwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.5)
 # Static, so that the programs can be copied to a node that has no Boost.
 if(NOT DEFINED Boost_USE_STATIC_LIBS AND NOT TARGET Boost::program_options)
   set(Boost_USE_STATIC_LIBS ON)
@@ -32,7 +30,7 @@ if(FERRY_TOOLS OR FERRY_TESTS)
   ferry_find_optional(MPI MPI COMPONENTS CXX)
 
   # GCC brings libbacktrace, with which `ferry trace` reads a program's symbols.
-  file(GLOB gcc_folders /usr/lib/gcc/${CMAKE_SYSTEM_PROCESSOR}-*/*)
+  file(GLOB gcc_folders /usr/lib/gcc*/${CMAKE_SYSTEM_PROCESSOR}-*/*)
   find_library(FERRY_BACKTRACE_LIBRARY backtrace HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} ${gcc_folders} REQUIRED)
   cmake_path(GET FERRY_BACKTRACE_LIBRARY PARENT_PATH folder)
   find_file(FERRY_BACKTRACE_HEADER backtrace.h HINTS ${folder}/include REQUIRED)

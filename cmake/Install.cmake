@@ -21,15 +21,13 @@ if(NOT TARGET ferry_programs)
   return()
 endif()
 
-# The tarball also keeps fmt and hwloc here. Elsewhere the system's are used.
-set(bundle_dir ${CMAKE_INSTALL_LIBDIR}/ferry)
-install(TARGETS ${FERRY_LOADABLES} DESTINATION ${bundle_dir})
+install(TARGETS ${FERRY_LOADABLES} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry)
+if(FERRY_NOTICES)
+  install(DIRECTORY ${FERRY_NOTICES}/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ferry/licenses)
+endif()
+
 function(ferry_install_program name folder)
   if(TARGET ${name}_program)
-    file(RELATIVE_PATH to_bundle /${folder} /${bundle_dir})
-    set_target_properties(${name}_program PROPERTIES INSTALL_RPATH "$ORIGIN/${to_bundle}")
-    # The older kind of path also serves the bundled libraries' own needs.
-    target_link_options(${name}_program PRIVATE LINKER:--disable-new-dtags)
     install(TARGETS ${name}_program DESTINATION ${folder})
   endif()
 endfunction()
@@ -56,14 +54,11 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_CONTACT "The Ferry project")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_VERBATIM_VARIABLES ON)
-  set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake)
-  set(CPACK_FERRY_BUNDLE_DIR ${bundle_dir})
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_SECTION utils)
-  # What a program that links the library needs.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      "libfmt-dev, libhwloc-dev, libboost-program-options-dev, ocl-icd-opencl-dev, pkg-config")
+  # The programs open the loader when they need it. The rest is for a program that links the library.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, libboost-program-options-dev, ocl-icd-opencl-dev")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd, openmpi-bin")
   include(CPack)
 endif()

@@ -21,9 +21,8 @@ ferry_header_group(opencl backends/opencl)
 list(APPEND ferry_headers_cuda cuda.h cuda_runtime_api.h)
 list(APPEND ferry_headers_opencl CL/cl.h)
 set(ferry_headers_flag_parser boost/program_options.hpp boost/program_options/config.hpp)
-set(ferry_headers_hwloc hwloc.h)
 set(ferry_headers_json nlohmann/json.hpp nlohmann/json_fwd.hpp)
-list(APPEND ferry_header_groups suites cuda opencl flag_parser hwloc json)
+list(APPEND ferry_header_groups suites cuda opencl flag_parser json)
 
 # Parts of a layer, for those that describe its things and don't use them.
 set(ferry_headers_device_facts ferry/buffer.hpp ferry/device.hpp ferry/hardware.hpp ferry/kernel_file.hpp ferry/queue.hpp

@@ -4,10 +4,13 @@ function(ferry_settings target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON CXX_SCAN_FOR_MODULES OFF)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${Ferry_SOURCE_DIR}/core)
-  target_link_libraries(${target} PRIVATE fmt::fmt)
+  # libfmt would load the system's C++ library: see ferry_keep_own_runtime.
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:$<IF:$<BOOL:${FERRY_SANITIZE}>,fmt::fmt,fmt::fmt-header-only>>)
   set(flags -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion $<$<BOOL:${FERRY_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     list(APPEND flags -Wno-restrict) # false alarms inside std::string: GCC bug 105329
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND flags -Wno-array-bounds -Wno-stringop-overflow) # false alarms inside fmt 9's big integers
   endif()
   if(FERRY_SANITIZE)
     list(APPEND flags -fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -22,6 +25,14 @@ function(ferry_settings target)
     cmake_path(GET folder FILENAME folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP "all_${folder}")
   endforeach()
+endfunction()
+
+# The first libstdc++.so that a process loads serves all its libraries, and a driver or a traced program may need a newer
+# one than the system's. So `target` loads none.
+function(ferry_keep_own_runtime target)
+  if(NOT FERRY_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--exclude-libs,ALL)
+  endif()
 endfunction()
 
 # A library of the sources that follow, with the public headers in `folder`/include.

@@ -22,8 +22,8 @@ target_link_libraries(ferry_results PUBLIC ferry_device_api PRIVATE ${json} ${bo
 
 ferry_folder_library(ferry_measure measure)
 ferry_publish(ferry_measure measure)
-ferry_sees(ferry_measure base device results measure hwloc)
-target_link_libraries(ferry_measure PUBLIC ferry_device ferry_results PRIVATE PkgConfig::FerryHwloc ${CMAKE_DL_LIBS})
+ferry_sees(ferry_measure base device results measure)
+target_link_libraries(ferry_measure PUBLIC ferry_device ferry_results PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(measure/context.cpp PROPERTIES COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}")
 
 ferry_folder_library(ferry_analysis analysis)

@@ -8,35 +8,23 @@ nanobind_add_module(_core STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE PR
 ferry_settings(_core)
 ferry_sees(_core base device transfer results measure analysis report suites cuda opencl)
 target_include_directories(_core PRIVATE ${Ferry_SOURCE_DIR})
-target_link_libraries(_core PRIVATE ferry_suites ferry_report)
-# PyTorch and others bring their own fmt and CUDA runtime into the process.
-target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(_core PRIVATE ferry_suites ferry_report $<TARGET_NAME_IF_EXISTS:ferry_opencl_for_module>)
+# PyTorch and others bring their own fmt, CUDA runtime and C++ library into the process.
+target_link_options(_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/bindings/exports.map)
 # nanobind's sources are not written for a unity build.
 get_property(targets DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
 list(FILTER targets INCLUDE REGEX "^nanobind")
 set_target_properties(${targets} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
-if(FERRY_WITH_OPENCL)
-  add_library(ferry_opencl_on_demand OBJECT loader/opencl_on_demand.cpp)
-  ferry_settings(ferry_opencl_on_demand)
-  target_link_libraries(ferry_opencl_on_demand PRIVATE ferry_base ferry_opencl_calls ${CMAKE_DL_LIBS})
-  set(on_demand ferry_opencl_on_demand ferry_opencl_calls)
-endif()
-target_link_libraries(_core PRIVATE ${on_demand})
-
 set(programs ferry_program bm_copy_buffer_program)
 add_custom_target(ferry_python ALL DEPENDS _core ${programs})
 
 if(SKBUILD)
-  foreach(program ${programs})
-    target_link_libraries(${program} PRIVATE ${on_demand})
-  endforeach()
   install(TARGETS _core DESTINATION ferry)
   install(TARGETS ${programs} DESTINATION ferry/bin)
   install(TARGETS ${FERRY_LOADABLES} DESTINATION ferry/bin/${FERRY_LIBRARY_FOLDER})
-  # tools/wheel names a folder with the licences of what the wheel takes in.
-  if(FERRY_WHEEL_NOTICES)
-    install(DIRECTORY ${FERRY_WHEEL_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+  if(FERRY_NOTICES)
+    install(DIRECTORY ${FERRY_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
   endif()
   return()
 endif()

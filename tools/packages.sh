@@ -73,8 +73,8 @@ need_python_tools() {
 }
 
 # shellcheck disable=SC2034
-to_build=(c++:g++ cmake:cmake ninja:ninja-build pkg-config:pkg-config libboost-dev libboost-program-options-dev
-  libfmt-dev nlohmann-json3-dev libhwloc-dev ocl-icd-opencl-dev)
+to_build=(c++:g++ cmake:cmake ninja:ninja-build libboost-dev libboost-program-options-dev
+  libfmt-dev nlohmann-json3-dev ocl-icd-opencl-dev)
 
 # Each compiler takes up to about a gigabyte.
 jobs=$(awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 1e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo)

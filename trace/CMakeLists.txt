@@ -16,7 +16,7 @@ function(ferry_place_loadable target folder)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports}
                         LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:ferry_program>/${FERRY_LIBRARY_FOLDER})
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--exclude-libs,ALL,--as-needed,-z,nodelete)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--as-needed,-z,nodelete)
   set(FERRY_LOADABLES ${FERRY_LOADABLES} ${target} CACHE INTERNAL "")
 endfunction()
 set(FERRY_LOADABLES "" CACHE INTERNAL "")
@@ -37,9 +37,9 @@ function(ferry_loadable target folder)
   endif()
 
   ferry_place_loadable(${target} ${folder})
-  # Preloaded, the system's C++ library would take the place of a newer one that the program brings.
+  ferry_keep_own_runtime(${target})
   if(NOT FERRY_SANITIZE)
-    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--no-undefined)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()
 endfunction()
 
@@ -55,18 +55,6 @@ endif()
 ferry_loadable(ferry_boost reroute ${cuda} ${opencl})
 ferry_sees(ferry_boost base device transfer ${cuda} ${opencl})
 target_link_libraries(ferry_boost PRIVATE ferry_transfer $<TARGET_NAME_IF_EXISTS:ferry_opencl_calls>)
-# For the same reason it can't need libfmt, and so neither can what it is made of.
-foreach(target ferry_boost ferry_base ferry_device_api ferry_device ferry_cuda ferry_opencl ferry_transfer)
-  if(TARGET ${target})
-    target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
-    # GCC 13 raises false alarms inside fmt 9's big integers.
-    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds;-Wno-stringop-overflow>")
-    endif()
-  endif()
-endforeach()
-# So that the linker can drop std::random_device, for which the wheel would need a newer C library than Ubuntu 22.04's.
-target_compile_options(ferry_base PRIVATE -ffunction-sections)
 
 if(FERRY_WITH_CUDA)
   # It is loaded apart from the program, with a C library of its own, where no sanitizer's library can start.
@@ -74,11 +62,12 @@ if(FERRY_WITH_CUDA)
   block()
     set(FERRY_SANITIZE "")
     ferry_settings(ferry_audit)
+    ferry_keep_own_runtime(ferry_audit)
   endblock()
   ferry_place_loadable(ferry_audit audit)
   target_include_directories(ferry_audit PRIVATE .)
   target_include_directories(ferry_audit SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_options(ferry_audit PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,-z,now)
+  target_link_options(ferry_audit PRIVATE LINKER:-z,now)
 endif()
 
 if(FERRY_WITH_CUDA AND FERRY_CUPTI_HEADERS)

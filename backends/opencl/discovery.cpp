@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include <boost/compute/platform.hpp>
 #include <fmt/format.h>
@@ -7,6 +6,7 @@
 #include "device.hpp"
 #include "discover.hpp"
 #include "facts.hpp"
+#include "listed_drivers.hpp"
 #include "quirks.hpp"
 
 namespace ferry::opencl {
@@ -52,17 +52,15 @@ void add_devices(compute::platform const& platform, Discovery& found) {
   }
 }
 
-}  // namespace
-
-Discovery discover() {
-  if (started_in().forked()) return {.problems = {"OpenCL was started before a fork, and can't be used in the child"}};
+/// Throws NoDevice where the loader is itself loaded on demand, and is not there.
+Discovery list_devices() {
+  if (started_in().forked()) throw NoDevice("OpenCL was started before a fork, and can't be used in the child");
   Discovery found;
   auto const noting_failure = [&](auto const& step) {
     try {
       attempt("listing a platform's devices", step);
-    } catch (NoDevice const& error) {
-      // From a loader that is itself loaded on demand, and is not there.
-      found.problems.emplace_back(error.what());
+    } catch (NoDevice const&) {
+      throw;
     } catch (Error const& error) {
       found.problems.push_back(fmt::format("{}; see what clinfo says", error.what()));
       found.failed = true;
@@ -71,19 +69,37 @@ Discovery discover() {
   noting_failure([&] {
     for (auto* const id : platforms()) noting_failure([&] { add_devices(compute::platform(id), found); });
   });
-  if (found.devices.empty() && found.problems.empty()) {
-    auto const* const folder = std::getenv("OCL_ICD_VENDORS");
-    found.problems.push_back(fmt::format(
-        "no platform is listed in {}; install your GPU vendor's OpenCL driver, or pocl-opencl-icd for the CPU",
-        folder != nullptr ? fmt::format("{} (OCL_ICD_VENDORS)", folder) : "/etc/OpenCL/vendors"));
-  }
   return found;
+}
+
+std::string why_no_platform(ListedDrivers const& listed) {
+  if (listed.libraries.empty()) {
+    return fmt::format(
+        "no platform is listed in {}; install your GPU vendor's OpenCL driver, or pocl-opencl-icd for the CPU",
+        listed.place);
+  }
+  return fmt::format("no driver in {} offers a platform; {}", listed.place, remedy_for_empty(""));
+}
+
+}  // namespace
+
+Discovery discover() try {
+  auto found = list_devices();
+  auto const listed = ListedDrivers::find();
+  for (auto const& failure : listed.failures()) {
+    found.problems.push_back(failure);
+    found.failed = true;
+  }
+  if (found.devices.empty() && found.problems.empty()) found.problems.push_back(why_no_platform(listed));
+  return found;
+} catch (NoDevice const& error) {
+  return {.problems = {error.what()}};
 }
 
 std::shared_ptr<Device> device(compute::command_queue const& queue) {
   return attempt("clGetCommandQueueInfo", [&] {
     auto const handle = queue.get_device();
-    auto const listed = discover().devices;
+    auto const listed = list_devices().devices;
     auto const same =
         std::ranges::find(listed, handle, [](auto const& each) { return as<OpenclDevice>(*each).handle(); });
     auto facts = same != listed.end() ? (*same)->info() : describe_devices({handle}).front();

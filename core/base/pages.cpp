@@ -1,13 +1,11 @@
 #include "base/pages.hpp"
 
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <system_error>
-#include <unistd.h>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -16,6 +14,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/limits.hpp"
+#include "base/memory_policy.hpp"
 #include "base/quantity.hpp"
 
 namespace ferry {
@@ -30,16 +29,10 @@ std::shared_ptr<void> prefer_pages(PageSize size) {
 }
 
 std::shared_ptr<void> prefer_node(std::optional<std::uint64_t> node) {
-  constexpr std::uint64_t most_nodes = 1024;
-  if (!node || *node >= most_nodes) return {};
-  int policy = MPOL_DEFAULT;
-  if (syscall(SYS_get_mempolicy, &policy, nullptr, 0, nullptr, 0) != 0 || policy != MPOL_DEFAULT) return {};
-
-  std::array<std::uint64_t, most_nodes / 64> mask{};
-  mask.at(*node / 64) = std::uint64_t{1} << (*node % 64);
-  // Linux reads one bit fewer than it is told.
-  if (syscall(SYS_set_mempolicy, MPOL_PREFERRED, mask.data(), most_nodes + 1) != 0) return {};
-  return {nullptr, [](void*) { syscall(SYS_set_mempolicy, MPOL_DEFAULT, nullptr, 0); }};
+  if (!node || *node >= MemoryPolicy::most_nodes) return {};
+  auto const before = MemoryPolicy::current();
+  if (!before || before->mode != MPOL_DEFAULT || !MemoryPolicy::for_node(MPOL_PREFERRED, *node).apply()) return {};
+  return {nullptr, [before](void*) { std::ignore = before->apply(); }};
 }
 
 std::uint64_t bytes_in_huge_pages() {

@@ -1,3 +1,6 @@
+#include <linux/mempolicy.h>
+
+#include "base/memory_policy.hpp"
 #include "device/identity.hpp"
 #include "measure/sysfs_tree.hpp"
 #include "measure/topology/numa.hpp"
@@ -102,6 +105,27 @@ TEST(Topology, ThePowerLimitOfAnEarlierLoadIsNoThrottling) {
   };
   EXPECT_THAT(noted({"the power limit"}, 600), ElementsAre("the power limit"));
   EXPECT_THAT(noted({"the power limit", "heat"}, 1550), ElementsAre("heat"));
+}
+
+TEST_F(Sysfs, TheNumaNodesAreThoseAllowedThatHaveCpus) {
+  EXPECT_THAT(numa_nodes(root.path), ElementsAre(0));
+  root.write("proc/self/status", "Mems_allowed:\t0000002e\nMems_allowed_list:\t1-3,5\nvoluntary_ctxt_switches:\t9\n");
+  for (auto const& [node, cpus] : {std::pair(0, "0-7"), {1, "8"}, {2, ""}, {3, "9-11,20-22"}, {5, "12"}}) {
+    root.write(fmt::format("sys/devices/system/node/node{}/cpulist", node), fmt::format("{}\n", cpus));
+  }
+  EXPECT_THAT(numa_nodes(root.path), ElementsAre(1, 3, 5));
+}
+
+TEST(Topology, ABindingTakesMemoryFromItsNodeWhileItLasts) {
+  auto const before = MemoryPolicy::current();
+  if (!before) GTEST_SKIP() << "this process may not ask for its memory policy";
+  auto const node = numa_nodes().at(0);
+  auto binding = bind_to_node(node);
+  auto const during = MemoryPolicy::current().value();
+  binding.reset();
+  EXPECT_EQ(during.mode, MPOL_BIND);
+  EXPECT_EQ(during.nodes, MemoryPolicy::for_node(MPOL_BIND, node).nodes);
+  EXPECT_EQ(MemoryPolicy::current().value().mode, before->mode);
 }
 
 TEST(Topology, ABindingEndsWithItsScope) {

@@ -70,6 +70,17 @@ TEST_F(CommandLine, NothingToMeasureSaysWhatToChange) {
   EXPECT_THAT(sh("bm_copy_buffer --memory write-combined"), Exits(3, "write-combined"));
 }
 
+TEST_F(CommandLine, ADriverThatFailsToLoadIsNamedWithTheReason) {
+  folder.write("broken/gpu.icd", "libferry-absent.so.1\n");
+  EXPECT_THAT(sh("OCL_ICD_VENDORS=$PWD/broken/ bm_copy_buffer"),
+              Exits(3, "the driver libferry-absent.so.1 can't be loaded: libferry-absent.so.1: cannot open shared"));
+  // Or the CPU would stand in for that driver's GPU without a word.
+  EXPECT_THAT(sh("cp broken/gpu.icd $OCL_ICD_VENDORS; bm_copy_buffer --iterations 2"), Exits(0, "can't be loaded"));
+
+  folder.write("idle/gpu.icd", "libm.so.6\n");
+  EXPECT_THAT(sh("OCL_ICD_VENDORS=$PWD/idle/ bm_copy_buffer"), Exits(3, "offers a platform"));
+}
+
 TEST_F(CommandLine, ASignalLeavesFinishedResultsMarkedIncomplete) {
   for (int const signal : {SIGINT, SIGTERM}) {
     auto const outcome =

@@ -1,73 +1,91 @@
 #include "measure/topology/numa.hpp"
 
 #include <algorithm>
-#include <hwloc.h>
+#include <fstream>
+#include <linux/mempolicy.h>
+#include <sched.h>
 
 #include <fmt/ranges.h>
 
 #include <ferry/error.hpp>
 
+#include "base/memory_policy.hpp"
+#include "base/pci.hpp"
+#include "base/quantity.hpp"
+#include "base/strings.hpp"
+
 namespace ferry {
 namespace {
 
-using Bitmap = std::shared_ptr<hwloc_bitmap_s>;
+namespace fs = std::filesystem;
 
-Bitmap new_bitmap() { return {hwloc_bitmap_alloc(), hwloc_bitmap_free}; }
-
-std::shared_ptr<hwloc_topology> load_topology() {
-  hwloc_topology_t loaded = nullptr;
-  if (hwloc_topology_init(&loaded) != 0) return {};
-  std::shared_ptr<hwloc_topology> owner(loaded, hwloc_topology_destroy);
-  hwloc_topology_set_flags(loaded, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-  return hwloc_topology_load(loaded) == 0 ? owner : nullptr;
+/// The numbers below `limit` in one of the kernel's lists, such as "0-3,8".
+std::vector<std::uint64_t> numbers_in(std::string_view list, std::uint64_t limit) {
+  std::vector<std::uint64_t> numbers;
+  for (auto const& range : split(list, ',')) {
+    auto const ends = split(range, '-');
+    auto const last = std::min(parse_digits(ends.back()).value_or(0), limit - 1);
+    for (auto number = parse_digits(ends.front()).value_or(limit); number <= last; ++number) numbers.push_back(number);
+  }
+  return numbers;
 }
 
-/// Null where it can't be read.
-hwloc_topology_t topology() {
-  static auto const loaded = load_topology();
-  return loaded.get();
+std::vector<std::uint64_t> allowed_nodes(fs::path const& root) {
+  std::ifstream words(root / "proc/self/status");
+  for (std::string word; words >> word;) {
+    if (word == "Mems_allowed_list:" && words >> word) return numbers_in(word, MemoryPolicy::most_nodes);
+  }
+  return {0};
+}
+
+/// On a kernel without NUMA, the one node has them all.
+std::vector<std::uint64_t> cpus_of(std::uint64_t node, fs::path const& root) {
+  auto const nodes = root / "sys/devices/system/node";
+  std::error_code absent;
+  auto const list = fs::exists(nodes, absent) ? sysfs::read(nodes / fmt::format("node{}/cpulist", node))
+                                              : fmt::format("0-{}", CPU_SETSIZE);
+  return numbers_in(list, CPU_SETSIZE);
+}
+
+/// Empty where the thread may run on none of the node's CPUs.
+Scope run_on(std::uint64_t node) {
+  cpu_set_t before{};
+  if (sched_getaffinity(0, sizeof before, &before) != 0) return {};
+  cpu_set_t near{};
+  for (auto const cpu : cpus_of(node, "/")) {
+    if (CPU_ISSET(cpu, &before)) CPU_SET(cpu, &near);
+  }
+  if (sched_setaffinity(0, sizeof near, &near) != 0) return {};
+  return {nullptr, [before](void*) { sched_setaffinity(0, sizeof before, &before); }};
+}
+
+/// Empty where that is forbidden. Pages then land on the node of the CPU that touches them first.
+Scope take_memory_from(std::uint64_t node) {
+  auto const before = MemoryPolicy::current();
+  if (!before || !MemoryPolicy::for_node(MPOL_BIND, node).apply()) return {};
+  return {nullptr, [before](void*) { std::ignore = before->apply(); }};
 }
 
 }  // namespace
 
-std::vector<std::uint64_t> numa_nodes() {
-  std::vector<std::uint64_t> nodes;
-  if (topology() == nullptr) return nodes;
-  for (hwloc_obj_t node = nullptr;
-       (node = hwloc_get_next_obj_by_type(topology(), HWLOC_OBJ_NUMANODE, node)) != nullptr;) {
-    nodes.push_back(node->os_index);
-  }
-  std::ranges::sort(nodes);
+std::vector<std::uint64_t> numa_nodes(fs::path const& root) {
+  auto nodes = allowed_nodes(root);
+  std::erase_if(nodes, [&](std::uint64_t node) { return cpus_of(node, root).empty(); });
   return nodes;
 }
 
 Scope bind_to_node(std::uint64_t node) {
-  auto const nodes = numa_nodes();
+  auto const nodes = allowed_nodes("/");
   if (std::ranges::count(nodes, node) == 0) {
     throw Unsupported(
         fmt::format("there is no NUMA node {} that this process may use, only {}", node, fmt::join(nodes, ", ")));
   }
-  auto const* const place = hwloc_get_numanode_obj_by_os_index(topology(), static_cast<unsigned>(node));
-
-  auto const old_cpus = new_bitmap();
-  auto const cpus = new_bitmap();
-  bool const cpus_bound = hwloc_get_cpubind(topology(), old_cpus.get(), HWLOC_CPUBIND_THREAD) == 0 &&
-                          hwloc_bitmap_and(cpus.get(), old_cpus.get(), place->cpuset) == 0 &&
-                          hwloc_bitmap_iszero(cpus.get()) == 0 &&
-                          hwloc_set_cpubind(topology(), cpus.get(), HWLOC_CPUBIND_THREAD) == 0;
-
-  // Containers often forbid this. Pages then land on the node of the CPU that touches them first.
-  constexpr int flags = HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET;
-  auto const old_nodes = new_bitmap();
-  auto old_policy = HWLOC_MEMBIND_DEFAULT;
-  bool const memory_bound = hwloc_get_membind(topology(), old_nodes.get(), &old_policy, flags) == 0 &&
-                            hwloc_set_membind(topology(), place->nodeset, HWLOC_MEMBIND_BIND, flags) == 0;
-
-  if (!cpus_bound && !memory_bound) throw Unsupported(fmt::format("this process may not bind to NUMA node {}", node));
-  return {old_cpus.get(), [=](void*) {
-            if (cpus_bound) hwloc_set_cpubind(topology(), old_cpus.get(), HWLOC_CPUBIND_THREAD);
-            if (memory_bound) hwloc_set_membind(topology(), old_nodes.get(), old_policy, flags);
-          }};
+  auto const cpus = run_on(node);
+  auto const memory = take_memory_from(node);
+  if (cpus.use_count() == 0 && memory.use_count() == 0) {
+    throw Unsupported(fmt::format("this process may not bind to NUMA node {}", node));
+  }
+  return std::make_shared<std::pair<Scope, Scope>>(cpus, memory);
 }
 
 Scope try_binding(std::optional<std::uint64_t> node) {

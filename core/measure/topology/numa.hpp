@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -8,8 +9,9 @@
 
 namespace ferry {
 
-/// The nodes whose memory this process may use.
-std::vector<std::uint64_t> numa_nodes();
+/// The nodes whose memory this process may use, but for those with no CPU: a GPU's own memory can be one.
+/// `root` stands for "/".
+std::vector<std::uint64_t> numa_nodes(std::filesystem::path const& root = "/");
 
 /// Until the scope ends, the calling thread and those that it starts take memory from the node, and run on all of its
 /// CPUs that they could before. Throws Unsupported if there is no such node, or neither can be done.
