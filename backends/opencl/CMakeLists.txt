@@ -1,6 +1,7 @@
 ferry_folder_library(ferry_opencl .)
 # Only <ferry/opencl.hpp> needs Boost, so an installed Ferry does without where it finds none.
-target_link_libraries(ferry_opencl PUBLIC ferry_device_api OpenCL::OpenCL $<TARGET_NAME_IF_EXISTS:Boost::headers>)
+target_link_libraries(ferry_opencl PUBLIC ferry_device_api OpenCL::OpenCL $<TARGET_NAME_IF_EXISTS:Boost::headers>
+                      PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
 ferry_embed(${CMAKE_CURRENT_BINARY_DIR}/dialect.inc dialect.cl)

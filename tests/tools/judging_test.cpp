@@ -257,6 +257,13 @@ TEST_F(Judging, TheDoctorNeverPassesAMachineWithoutAGpu) {
   EXPECT_THAT(sh("OCL_ICD_VENDORS=$PWD ferry doctor --expect-devices 1"), Exits(1, "device-missing"));
 }
 
+TEST_F(Judging, TheDoctorPassesNothingThatItWasKeptFromChecking) {
+  std::string const doctor = "ferry doctor --device opencl:0 --iterations 1 --warmup-iterations 0 ";
+  EXPECT_THAT(sh(doctor + "--no-check --output r.json"), Exits(3, "was not verified"));
+  EXPECT_THAT(sh("ferry doctor r.json --device opencl:0"), Exits(3, "was not verified"));
+  EXPECT_THAT(sh(doctor + "--link gen5x16"), Exits(3, "has no link"));
+}
+
 TEST_F(Judging, TheDoctorAnswersPastedOutput) {
   folder.write("pasted.txt", source_file("tests/data/nvbandwidth.txt"));
   auto const outcome = sh("ferry doctor pasted.txt --link gen4x16 --format json");

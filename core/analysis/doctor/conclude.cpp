@@ -59,6 +59,10 @@ Findings findings_on(KnownDevice const& known) {
   for (auto& gap : known.assessment.gaps()) {
     if (!explained || gap.code != FindingCode::not_measured) findings.push_back(std::move(gap));
   }
+  if (known.unchecked) {
+    findings.push_back(not_judged(FindingCode::not_measured, "Its copies were timed, but their data was not verified.",
+                                  "Measure it without --no-check, and leave this run out."));
+  }
   return findings;
 }
 

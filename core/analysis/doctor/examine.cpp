@@ -60,6 +60,12 @@ void check_data(Results const& results, bool whole_run, Assessment& assessment) 
   }
 }
 
+bool verifies_no_copy(Results const& results) {
+  auto const copies = filter(results_with(results, Status::ok),
+                             [](Result const& each) { return !each.imported && is_kind(each, CaseKind::host_copy); });
+  return !copies.empty() && std::ranges::none_of(copies, &Result::verified);
+}
+
 void keep_samples(Report const& report, std::vector<Sighting> const& sightings, ResultsByDevice const& all) {
   auto const family_of = [](DeviceInfo const& device) { return std::tie(device.host, device.name, device.backend); };
   std::map<decltype(family_of(report.devices.front())), Results> between_peers;
@@ -168,6 +174,7 @@ void examine(Report const& report, std::vector<Sighting> const& sightings, Expec
   for (auto& [known, pooled] : hardware) {
     known->listed |= known->counts || !pooled.results.empty();
     known->cut_short |= !whole_run;
+    known->unchecked |= verifies_no_copy(pooled.results);
     if (report.context.imported_from.empty()) known->configuration = configuration_of(pooled.facts);
     check_data(pooled.results, whole_run, known->assessment);
     for (auto const* test : pooled.self_tests) self_test(*test, model_of(pooled.facts), known->assessment);

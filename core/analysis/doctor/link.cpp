@@ -87,6 +87,10 @@ std::string retraining_advice(FindingCode code) {
 std::optional<LinkSpeed> link(Evidence const& evidence, Assessment& assessment) {
   auto const& device = evidence.device;
   auto const expected = evidence.expected.link;
+  if (expected && device.kind == DeviceKind::cpu) {
+    assessment.advise(not_judged(FindingCode::link_unknown, "It is a CPU, and has no link to hold against --link.",
+                                 "If a GPU had this id, see `ferry devices` for what became of it."));
+  }
   if (evidence.model.attachment != Attachment::pcie) return std::nullopt;
   if (!device.link || !loaded_link(device)) return expected;
 

@@ -37,6 +37,7 @@ struct KnownDevice {
   bool listed = false;        ///< in the diagnosis
   bool cut_short = false;     ///< a run of it ended early
   bool in_doubt = false;      ///< another process used it
+  bool unchecked = false;     ///< a run of Ferry's timed its copies, and verified none of them
   bool replaces = false;      ///< an earlier card in its slot
   std::size_t last_run = 0;   ///< that showed it
   DeviceInfo last_listing{};  ///< its id, backend, driver and address in that run
