@@ -12,6 +12,9 @@ function(ferry_settings target)
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     list(APPEND flags -Wno-array-bounds -Wno-stringop-overflow) # false alarms inside fmt 9's big integers
   endif()
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    list(APPEND flags -Wno-psabi) # notes on compilers that are too old for Ferry
+  endif()
   if(FERRY_SANITIZE)
     list(APPEND flags -fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(${target} PUBLIC -fsanitize=${FERRY_SANITIZE})

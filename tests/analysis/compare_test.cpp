@@ -204,9 +204,11 @@ TEST_F(Simulation, IntervalsCoverTheTruth) {
 TEST_F(Simulation, FewWholeComparisonsRaiseAFalseAlarm) {
   for (std::size_t const runs_of_b : {1U, 5U}) {
     int alarms = 0;
-    for (int i = 0; i < 200; ++i)
-      alarms += judge(simulate(5, 10), simulate(runs_of_b, 10)).verdict() == Verdict::fail ? 1 : 0;
-    EXPECT_LE(alarms, 10) << runs_of_b;
+    for (int i = 0; i < 600; ++i) {
+      auto const a = simulate(5, 10);
+      alarms += judge(a, simulate(runs_of_b, 10)).verdict() == Verdict::fail ? 1 : 0;
+    }
+    EXPECT_LE(alarms, 30) << runs_of_b;
   }
 }
 
