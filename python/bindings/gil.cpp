@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <thread>
 #include <unistd.h>
 
@@ -38,7 +39,7 @@ GilReleased::~GilReleased() {
 void check_signals() {
   if (exiting) throw Error("Python is exiting");
   // No other thread runs the handlers.
-  if (gettid() != getpid()) return;
+  if (syscall(SYS_gettid) != getpid()) return;
   nanobind::gil_scoped_acquire const gil;
   if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
 }

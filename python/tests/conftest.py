@@ -1,3 +1,5 @@
+import functools
+
 import pyopencl
 import pytest
 
@@ -8,12 +10,17 @@ def opencl_devices():
     return [device for platform in pyopencl.get_platforms() for device in platform.get_devices()]
 
 
+@functools.cache
+def device_ids():
+    devices = ferry.devices()
+    assert devices, devices.problems
+    return [device.id for device in devices]
+
+
 def pytest_generate_tests(metafunc):
     """The tests that take a `device` or a `queue` run on every one that the machine has."""
     if "device" in metafunc.fixturenames:
-        ids = [device.id for device in ferry.devices()]
-        assert ids, ferry.devices().problems
-        metafunc.parametrize("device", ids)
+        metafunc.parametrize("device", device_ids())
 
 
 @pytest.fixture(scope="session", params=opencl_devices(), ids=lambda device: device.platform.name.split()[0])

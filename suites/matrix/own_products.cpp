@@ -31,7 +31,7 @@ std::uint32_t digest_of(std::span<std::uint32_t const> words, std::uint64_t roun
   return digest;
 }
 
-Kernel const& matrix_kernel(Device& device, std::string const& name, MatrixType type) {
+Kernel const& matrix_kernel(Device& device, std::string_view name, MatrixType type) {
   if (is_older_than_own_kernels(device.info())) {
     throw Unsupported("Ferry has no matrix kernel for a GPU this old; use --method library");
   }
