@@ -25,7 +25,7 @@ def test_importing_loads_no_driver_and_no_framework():
     assert not {"torch", "cupy", "jax", "pyopencl"} & set(said.split())
 
 
-@pytest.mark.parametrize(("absent", "remedy"), [("loader", "no ICD loader"), ("platform", "no platform is listed")])
+@pytest.mark.parametrize(("absent", "remedy"), [("loader", "no ICD loader"), ("driver", "none.so: cannot open")])
 def test_with_no_driver_it_says_what_is_missing(tmp_path, absent, remedy):
     if absent == "loader":
         (tmp_path / "libOpenCL.so.1").write_text("A file that can't be loaded ends the search for one that can.")
