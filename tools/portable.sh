@@ -35,3 +35,4 @@ mkdir -p "$notices"
 for package in libfmt-dev libboost-dev nlohmann-json3-dev; do
   cp "/usr/share/doc/$package/copyright" "$notices/$package"
 done
+sed '/\*\//q' /usr/lib/gcc/x86_64-linux-gnu/12/include/backtrace.h >"$notices/libbacktrace"

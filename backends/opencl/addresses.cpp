@@ -8,6 +8,7 @@
 
 #include "base/pci.hpp"
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 #include "device/identity.hpp"
 
 namespace ferry::opencl {
@@ -27,8 +28,8 @@ std::vector<std::string> candidates_on_bus(AddressHint const& hint, fs::path con
   for (auto const& entry : fs::directory_iterator(sysfs::folder_of("", root), absent)) {
     std::string const address = entry.path().filename();
     if (!address.ends_with(after_domain)) continue;
-    if (sysfs::read(entry.path() / "vendor") != fmt::format("0x{:04x}", hint.vendor)) continue;
-    auto const kind = sysfs::read(entry.path() / "class");
+    if (first_line(entry.path() / "vendor") != fmt::format("0x{:04x}", hint.vendor)) continue;
+    auto const kind = first_line(entry.path() / "class");
     bool const is_display_or_accelerator = kind.starts_with("0x03") || kind.starts_with("0x12");
     if (is_display_or_accelerator) found.push_back(address);
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 #include "base/strings.hpp"
 
 namespace ferry {
@@ -55,14 +56,6 @@ std::optional<std::uint64_t> room_in(fs::path const& cgroup) {
 }
 
 }  // namespace
-
-std::optional<std::uint64_t> number_after(fs::path const& file, std::string_view key) {
-  std::ifstream in(file);
-  for (std::string word; in >> word;) {
-    if (word == key && in >> word) return parse_digits(word);
-  }
-  return std::nullopt;
-}
 
 std::optional<MemoryRoom> memory_room(fs::path const& root) {
   std::optional<MemoryRoom> room;

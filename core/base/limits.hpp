@@ -22,7 +22,4 @@ unsigned usable_cpus();
 
 std::uint64_t page_size();
 
-/// The number behind a word, in one of the kernel's files of words and numbers.
-std::optional<std::uint64_t> number_after(std::filesystem::path const& file, std::string_view key);
-
 }  // namespace ferry

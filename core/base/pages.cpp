@@ -1,7 +1,6 @@
 #include "base/pages.hpp"
 
 #include <cerrno>
-#include <fstream>
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
 #include <system_error>
@@ -16,6 +15,7 @@
 #include "base/limits.hpp"
 #include "base/memory_policy.hpp"
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 
 namespace ferry {
 namespace {
@@ -36,11 +36,7 @@ std::shared_ptr<void> prefer_node(std::optional<std::uint64_t> node) {
 }
 
 std::uint64_t bytes_in_huge_pages() {
-  std::ifstream words("/proc/self/smaps_rollup");
-  for (std::string word; words >> word;) {
-    if (word == "AnonHugePages:" && words >> word) return parse_digits(word).value_or(0) * KiB;
-  }
-  return 0;
+  return number_after("/proc/self/smaps_rollup", "AnonHugePages:").value_or(0) * KiB;
 }
 
 std::shared_ptr<void> map_pages(std::uint64_t size) {

@@ -9,8 +9,6 @@
 namespace ferry::sysfs {
 
 std::filesystem::path folder_of(std::string const& pci, std::filesystem::path const& root);
-/// A short file's first line, or nothing.
-std::string read(std::filesystem::path const& file);
 
 std::optional<std::uint64_t> numa_node(std::string const& pci, std::filesystem::path const& root = "/");
 

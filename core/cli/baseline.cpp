@@ -132,9 +132,15 @@ Comparison Baseline::judge(Report const& report) const {
                     (now->clock == row.a->clock ? now->status == Status::skipped : !options_.sampling.clock);
            });
   };
+  // With no flag to explain it, a size may have been dropped from the program.
+  auto const is_left_out_by_user = [&](Row const& row) {
+    auto const is_given = [&](auto const& axis) { return options_.selection.axes.contains(axis.first); };
+    return row.a->imported || row.device_b.empty() || options_.sampling.clock ||
+           std::ranges::any_of(row.a->axes, is_given);
+  };
   for (auto& row : comparison.rows) {
     row.required = row.b != nullptr || (!row.a->imported && gone(row));
-    row.unasked = !row.required;
+    row.unasked = !row.required && is_left_out_by_user(row);
   }
   comparison.unselected = unselected_;
   comparison.notes.insert(comparison.notes.end(), notes_.begin(), notes_.end());

@@ -77,7 +77,11 @@ class Inventory {
     if (text.starts_with("hosts (") && text.ends_with("):")) return {};
     if (is_first_ && text.ends_with(':')) is_yaml_ = true;
     is_first_ = false;
-    if (is_yaml_) return host_in_yaml(text, line.find_first_not_of(" \t"));
+    if (is_yaml_) {
+      auto const indent = line.find_first_not_of(' ');
+      if (line[indent] == '\t') throw UsageError("it is YAML, which can't be indented with tabs");
+      return host_in_yaml(text, indent);
+    }
     if (is_group(text)) {
       lists_hosts_ = !text.ends_with(":vars]") && !text.ends_with(":children]");
       return {};

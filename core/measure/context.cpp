@@ -8,27 +8,20 @@
 #include <fmt/chrono.h>
 
 #include "base/limits.hpp"
+#include "base/settings.hpp"
 
 namespace ferry {
-namespace {
-
-std::string variable(char const* name) {
-  auto const* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-}  // namespace
 
 std::string version() { return FERRY_VERSION; }
 
 std::string host_name() {
-  if (auto given = variable("FERRY_HOST"); !given.empty()) return given;
+  if (auto given = environment_variable("FERRY_HOST"); !given.empty()) return given;
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
 }
 
-std::string job_name() { return variable("FERRY_JOB"); }
+std::string job_name() { return environment_variable("FERRY_JOB"); }
 
 Context new_context(Sampling const& sampling) {
   return {.ferry_version = version(),

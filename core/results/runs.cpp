@@ -31,7 +31,7 @@ std::vector<Report> read_in_folder(std::string const& file, Gaps gaps) {
   } catch (NotResults const&) {
     throw;
   } catch (UsageError const& error) {
-    if (is_named_like_results(file) && gaps == Gaps::refused) throw;
+    if ((is_named_like_results(file) || is_packed_result(file)) && gaps == Gaps::refused) throw;
     Report run{.complete = false, .context = {.imported_from = "a job's output"}};
     run.context.notes.push_back(fmt::format("Ferry {}", error.what()));
     return {run};

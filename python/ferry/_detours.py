@@ -114,7 +114,13 @@ def _keeps_values(given: Element, wanted: Element) -> bool:
     if all(element.name.startswith(("float", "bfloat")) for element in (given, wanted)):
         return True
     are_numbers = given.numpy is None and wanted.numpy is None
-    return are_numbers and np.can_cast(_elements.require_numpy(given), _elements.require_numpy(wanted))
+    if not are_numbers:
+        return False
+    source, target = _elements.require_numpy(given), _elements.require_numpy(wanted)
+    # NumPy calls this safe, though a float has at most 53 bits for an integer.
+    if source.kind in "iu" and source.itemsize == 8 and target.kind in "fc":
+        return False
+    return np.can_cast(source, target)
 
 
 def _layout_to_send(source: Region, target: Region) -> Layout:

@@ -10,7 +10,7 @@ from ._errors import UsageError
 from ._frameworks import RegionOf, cupy, numpy, pyopencl, torch, torch_gradients, torch_modules, torch_storages
 from ._frameworks.torch_streams import NewTensors
 from ._places import ANYWHERE, Place, default_device, open_devices
-from ._trees import map_arrays
+from ._trees import Convert, map_arrays
 
 
 def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any = None) -> Any:
@@ -33,12 +33,7 @@ def to_device(arrays: Any, device: Any = None, *, stream: Any = None, queue: Any
     place = ANYWHERE if device is None and stream is None and queue is None else Place(device, stream, queue)
     if stream is None and (result := _core.upload_alone(arrays, place)) is not None:
         return result
-    if not torch_modules.is_module(arrays):
-        return Uploads(place).move(arrays)
-    ordinal = torch.ordinal_for(place)
-    if ordinal is None:
-        raise UsageError("PyTorch has no tensors on an OpenCL device, so a module can't move there")
-    return torch_modules.move(arrays, torch.device_of(ordinal), lambda tensors: Uploads(place).move(tensors))
+    return Uploads(place).move(arrays)
 
 
 def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
@@ -52,8 +47,6 @@ def to_host(arrays: Any, *, stream: Any = None, queue: Any = None) -> Any:
         return result
     if place is ANYWHERE and cupy.is_small(arrays):
         return cupy.download_alone(arrays)
-    if torch_modules.is_module(arrays):
-        return torch_modules.move(arrays, torch.device_of(None), lambda tensors: Downloads(place).move(tensors))
     return Downloads(place).move(arrays)
 
 
@@ -89,6 +82,17 @@ def _move_in_steps(batch: Batch, tensor: Any, move: Callable[[Any], Any]) -> Any
     return torch_gradients.track(tensor, result.detach()) if tracks and result is not None else result
 
 
+def _map_beside_modules(
+    place: Place, arrays: Any, convert: Convert, copies_labels: bool = False
+) -> tuple[Any, list[Any]]:
+    """Also gives the modules. They must move after the arrays, which may be their parameters."""
+    if torch_modules.is_module(arrays):
+        return arrays, [arrays]
+    others: list[Any] = []
+    result = place.within(map_arrays, arrays, convert, copies_labels, others)
+    return result, list(filter(torch_modules.is_module, others))
+
+
 class Downloads:
     """Those of one call."""
 
@@ -99,8 +103,10 @@ class Downloads:
         self._batch = Batch(place, True, True)
 
     def move(self, arrays: Any) -> Any:
-        result = self._place.within(map_arrays, arrays, self._add)
+        result, modules = _map_beside_modules(self._place, arrays, self._add)
         self._batch.run()
+        for module in modules:
+            torch_modules.move(module, torch.device_of(None), lambda tensors: Downloads(self._place).move(tensors))
         return result
 
     def _add(self, array: Any, region_of: RegionOf) -> object:
@@ -134,13 +140,21 @@ class Uploads:
         self._device: _core.Device | None = None
 
     def move(self, arrays: Any) -> Any:
-        result = self._place.within(map_arrays, arrays, self._add, self._beside_work)
+        result, modules = _map_beside_modules(self._place, arrays, self._add, self._beside_work)
         self._batch.run()
+        for module in modules:
+            self._move_module(module)
         if self._beside_work and self._tensors is not None:
             self._tensors.keep_pace()
         if self._beside_work and self._device is not None:
             self._device.settle()
         return result
+
+    def _move_module(self, module: Any) -> None:
+        ordinal = torch.ordinal_for(self._place)
+        if ordinal is None:
+            raise UsageError("PyTorch has no tensors on an OpenCL device, so a module can't move there")
+        torch_modules.move(module, torch.device_of(ordinal), lambda tensors: Uploads(self._place).move(tensors))
 
     def _add(self, array: Any, region_of: RegionOf) -> object:
         if region_of is torch.region_of:

@@ -16,8 +16,11 @@ Convert = Callable[[Any, RegionOf], object]
 _KNOWN = (list, tuple, Mapping, str, numbers.Number, type(None))
 
 
-def map_arrays(tree: Any, convert: Convert, copies_labels: bool = False) -> Any:
-    """The same containers with each array converted. Whatever else they hold, such as names, stays as it is."""
+def map_arrays(tree: Any, convert: Convert, copies_labels: bool = False, others: list[Any] | None = None) -> Any:
+    """The same containers with each array converted.
+
+    Whatever else they hold, such as names, stays as it is, and is added to `others`.
+    """
     region_of = reader_for(tree)
     if region_of is not None and not (region_of is numpy.region_of and tree.dtype.hasobject):
         return convert(tree, region_of)
@@ -25,15 +28,16 @@ def map_arrays(tree: Any, convert: Convert, copies_labels: bool = False) -> Any:
     if region_of is None and not isinstance(tree, _KNOWN) and not is_dataclass(tree):
         kind = type(tree).__name__
         raise UsageError(f"an array, or a list or dict of arrays, is needed, and Ferry was given the type {kind}")
-    return _Walk(convert, copies_labels).visit(tree)
+    return _Walk(convert, copies_labels, [] if others is None else others).visit(tree)
 
 
 class _Walk:
-    __slots__ = ("_convert", "_copies", "_copies_labels")
+    __slots__ = ("_convert", "_copies", "_copies_labels", "_others")
 
-    def __init__(self, convert: Convert, copies_labels: bool) -> None:
+    def __init__(self, convert: Convert, copies_labels: bool, others: list[Any]) -> None:
         self._convert = convert
         self._copies_labels = copies_labels
+        self._others = others
         # Each dataclass and its copy, since they may refer to each other.
         self._copies: dict[int, tuple[object, object]] = {}
 
@@ -58,6 +62,7 @@ class _Walk:
             return self._convert(node, numpy.region_of_buffer)
         if is_dataclass(node):
             return self._visit_dataclass(node)
+        self._others.append(node)
         return node
 
     def _visit_dataclass(self, node: Any) -> object:

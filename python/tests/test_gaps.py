@@ -96,7 +96,7 @@ def test_a_change_of_dtype_in_each_direction(device, given, wanted, length):
 
 
 @pytest.mark.parametrize(
-    ("given", "wanted"), [("f4", "i4"), ("i8", "i4"), ("c8", "f8"), ("M8[s]", "i8"), (">i4", "i4")]
+    ("given", "wanted"), [("f4", "i4"), ("i8", "i4"), ("c8", "f8"), ("M8[s]", "i8"), (">i4", "i4"), ("i8", "f8")]
 )
 def test_a_change_of_dtype_that_could_lose_values_is_refused(cpu, given, wanted):
     with pytest.raises(ferry.UsageError, match="has the dtype"):

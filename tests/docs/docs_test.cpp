@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 std::vector<fs::path> pages() {
   std::vector<fs::path> found{FERRY_SOURCE_DIR "/README.md", FERRY_SOURCE_DIR "/CHANGELOG.md",
                               FERRY_SOURCE_DIR "/CONTRIBUTING.md"};
-  for (auto const* folder : {"core", "core/analysis", "core/results/readers", "core/transfer", "tests", "trace"}) {
+  for (auto const* folder :
+       {"core", "core/analysis", "core/results/readers", "core/transfer", "examples/deploy", "tests", "trace"}) {
     found.push_back(fs::path(FERRY_SOURCE_DIR) / folder / "README.md");
   }
   for (auto const& entry : fs::directory_iterator(FERRY_SOURCE_DIR "/docs")) {

@@ -114,6 +114,12 @@ TEST_F(Sysfs, TheNumaNodesAreThoseAllowedThatHaveCpus) {
     root.write(fmt::format("sys/devices/system/node/node{}/cpulist", node), fmt::format("{}\n", cpus));
   }
   EXPECT_THAT(numa_nodes(root.path), ElementsAre(1, 3, 5));
+
+  // Some machines number their sockets' CPUs in turn.
+  std::string even = "0";
+  for (int cpu = 2; cpu < 256; cpu += 2) even += fmt::format(",{}", cpu);
+  root.write("sys/devices/system/node/node1/cpulist", even + '\n');
+  EXPECT_THAT(cpus_of_node(1, root.path), SizeIs(128));
 }
 
 TEST(Topology, ABindingTakesMemoryFromItsNodeWhileItLasts) {

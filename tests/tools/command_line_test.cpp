@@ -77,8 +77,13 @@ TEST_F(CommandLine, ADriverThatFailsToLoadIsNamedWithTheReason) {
   // Or the CPU would stand in for that driver's GPU without a word.
   EXPECT_THAT(sh("cp broken/gpu.icd $OCL_ICD_VENDORS; bm_copy_buffer --iterations 2"), Exits(0, "can't be loaded"));
 
-  folder.write("idle/gpu.icd", "libm.so.6\n");
-  EXPECT_THAT(sh("OCL_ICD_VENDORS=$PWD/idle/ bm_copy_buffer"), Exits(3, "offers a platform"));
+  folder.write("saved/gpu.icd", "libm.so.6\r\n");
+  EXPECT_THAT(sh("OCL_ICD_VENDORS=$PWD/saved/ bm_copy_buffer"), Exits(3, "carriage return"));
+
+  // A library that loads, and is no driver, under a long name.
+  EXPECT_THAT(sh("mkdir idle.software; long=$PWD/$(printf %0100d 0); ln -s /lib/$(uname -m)-linux-gnu/libm.so.6 $long; "
+                 "echo $long >idle.software/gpu.icd; OCL_ICD_VENDORS=$PWD/idle.software/ bm_copy_buffer"),
+              Exits(3, "offers a platform"));
 }
 
 TEST_F(CommandLine, ASignalLeavesFinishedResultsMarkedIncomplete) {

@@ -57,8 +57,8 @@ TEST_F(Folders, ResultsAndNotesAreNeverReplaced) {
 TEST_F(Folders, ACompressedResultIsNotPassedOver) {
   save_host("node1");
   std::string const doctor = "ferry doctor runs --link gen4x16";
-  EXPECT_THAT(sh("echo | gzip >runs/sources.tar.gz; " + doctor), Exits(0, "Passing over"));
-  for (std::string const name : {"runs/n2.txt.gz", "runs/n2.log.1.gz"}) {
+  EXPECT_THAT(sh("echo | gzip >runs/sources.tar.gz; " + doctor), Exits(0, "doesn't unpack"));
+  for (std::string const name : {"runs/n2.txt.gz", "runs/n2.log-20270101.gz", "runs/slurm-12.out.gz"}) {
     EXPECT_THAT(sh(fmt::format("echo 'GPU 0: FAULTY' | gzip >{}; {}", name, doctor)), Exits(2, "it is compressed"));
     std::filesystem::remove(folder.path / name);
   }

@@ -100,6 +100,7 @@ TEST_F(Judging, ASubsetOfABaselineSaysWhatItLeavesOut) {
   auto const some_cases = sh(run + "--size 4KiB,8KiB --test-case 'upload:*' --baseline base.json");
   EXPECT_THAT(some_cases, Exits(0));
   EXPECT_THAT(some_cases.out, HasSubstr("pass: 4 faster, at a threshold of 5%; 4 figures of A not selected"));
+  EXPECT_THAT(sh(run + "--baseline base.json"), Exits(3, "missing"));
   auto const some_sizes = sh(run + "--size 4KiB --baseline base.json");
   EXPECT_THAT(some_sizes, Exits(0));
   EXPECT_THAT(some_sizes.out, AllOf(HasSubstr("inconclusive: 4 missing"), HasSubstr("B lacks 4 figures")));

@@ -6,6 +6,7 @@
 
 #include "base/pci.hpp"
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 #include "measure/topology/nvml.hpp"
 
 namespace ferry {
@@ -27,7 +28,7 @@ std::optional<double> mean_link_traffic(Nvml const& nvml) {
 
 std::optional<double> read_compute_share(Nvml const& nvml, DeviceInfo const& device) {
   if (device.pci.empty()) return std::nullopt;
-  auto const by_amdgpu = parse_decimal(sysfs::read(sysfs::folder_of(device.pci, "/") / "gpu_busy_percent"));
+  auto const by_amdgpu = parse_decimal(first_line(sysfs::folder_of(device.pci, "/") / "gpu_busy_percent"));
   return by_amdgpu ? *by_amdgpu / 100 : nvml.compute_share();
 }
 

@@ -1,7 +1,6 @@
 #include "measure/topology/numa.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <linux/mempolicy.h>
 #include <sched.h>
 
@@ -10,8 +9,8 @@
 #include <ferry/error.hpp>
 
 #include "base/memory_policy.hpp"
-#include "base/pci.hpp"
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 #include "base/strings.hpp"
 
 namespace ferry {
@@ -31,20 +30,8 @@ std::vector<std::uint64_t> numbers_in(std::string_view list, std::uint64_t limit
 }
 
 std::vector<std::uint64_t> allowed_nodes(fs::path const& root) {
-  std::ifstream words(root / "proc/self/status");
-  for (std::string word; words >> word;) {
-    if (word == "Mems_allowed_list:" && words >> word) return numbers_in(word, MemoryPolicy::most_nodes);
-  }
-  return {0};
-}
-
-/// On a kernel without NUMA, the one node has them all.
-std::vector<std::uint64_t> cpus_of(std::uint64_t node, fs::path const& root) {
-  auto const nodes = root / "sys/devices/system/node";
-  std::error_code absent;
-  auto const list = fs::exists(nodes, absent) ? sysfs::read(nodes / fmt::format("node{}/cpulist", node))
-                                              : fmt::format("0-{}", CPU_SETSIZE);
-  return numbers_in(list, CPU_SETSIZE);
+  auto const list = word_after(root / "proc/self/status", "Mems_allowed_list:");
+  return numbers_in(list.empty() ? "0" : list, MemoryPolicy::most_nodes);
 }
 
 /// Empty where the thread may run on none of the node's CPUs.
@@ -52,7 +39,7 @@ Scope run_on(std::uint64_t node) {
   cpu_set_t before{};
   if (sched_getaffinity(0, sizeof before, &before) != 0) return {};
   cpu_set_t near{};
-  for (auto const cpu : cpus_of(node, "/")) {
+  for (auto const cpu : cpus_of_node(node, "/")) {
     if (CPU_ISSET(cpu, &before)) CPU_SET(cpu, &near);
   }
   if (sched_setaffinity(0, sizeof near, &near) != 0) return {};
@@ -68,9 +55,17 @@ Scope take_memory_from(std::uint64_t node) {
 
 }  // namespace
 
+std::vector<std::uint64_t> cpus_of_node(std::uint64_t node, fs::path const& root) {
+  auto const nodes = root / "sys/devices/system/node";
+  std::error_code absent;
+  auto const list = fs::exists(nodes, absent) ? first_line(nodes / fmt::format("node{}/cpulist", node))
+                                              : fmt::format("0-{}", CPU_SETSIZE);
+  return numbers_in(list, CPU_SETSIZE);
+}
+
 std::vector<std::uint64_t> numa_nodes(fs::path const& root) {
   auto nodes = allowed_nodes(root);
-  std::erase_if(nodes, [&](std::uint64_t node) { return cpus_of(node, root).empty(); });
+  std::erase_if(nodes, [&](std::uint64_t node) { return cpus_of_node(node, root).empty(); });
   return nodes;
 }
 

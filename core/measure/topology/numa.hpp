@@ -12,6 +12,8 @@ namespace ferry {
 /// The nodes whose memory this process may use, but for those with no CPU: a GPU's own memory can be one.
 /// `root` stands for "/".
 std::vector<std::uint64_t> numa_nodes(std::filesystem::path const& root = "/");
+/// On a kernel without NUMA, the one node has them all.
+std::vector<std::uint64_t> cpus_of_node(std::uint64_t node, std::filesystem::path const& root);
 
 /// Until the scope ends, the calling thread and those that it starts take memory from the node, and run on all of its
 /// CPUs that they could before. Throws Unsupported if there is no such node, or neither can be done.

@@ -4,6 +4,7 @@
 
 #include "base/pci.hpp"
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 
 namespace ferry {
 namespace {
@@ -23,7 +24,7 @@ fs::path entry_starting(std::string_view prefix, fs::path const& folder) {
 std::optional<double> read_number(fs::path const& folder, std::initializer_list<char const*> files, double unit) {
   if (folder.empty()) return std::nullopt;
   for (auto const* file : files) {
-    if (auto const number = parse_decimal(sysfs::read(folder / file))) return *number / unit;
+    if (auto const number = parse_decimal(first_line(folder / file))) return *number / unit;
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 #include "results/link.hpp"
 
 namespace ferry::sysfs {
@@ -18,15 +19,15 @@ constexpr std::string_view intel = "0x8086";
 
 /// `which` is "current" or "max".
 LinkSpeed speed_of(fs::path const& function, std::string const& which) {
-  return {parse_generation(read(function / (which + "_link_speed"))),
-          parse_width(read(function / (which + "_link_width")))};
+  return {parse_generation(first_line(function / (which + "_link_speed"))),
+          parse_width(first_line(function / (which + "_link_width")))};
 }
 
 /// AMD's and Intel's cards have a switch of their own, whose inner link says nothing of the slot.
 bool behind_own_switch(std::vector<fs::path> const& path) {
   if (path.size() < 3) return false;
-  auto const vendor = read(path[0] / "vendor");
-  if (vendor != read(path[1] / "vendor") || vendor != read(path[2] / "vendor")) return false;
+  auto const vendor = first_line(path[0] / "vendor");
+  if (vendor != first_line(path[1] / "vendor") || vendor != first_line(path[2] / "vendor")) return false;
   return vendor == amd || (vendor == intel && speed_of(path[0], "max") == LinkSpeed{1, 1});
 }
 
@@ -68,7 +69,7 @@ std::optional<Link> read_link(std::string const& pci, fs::path const& root) {
   auto const path = path_to_root(pci, root);
   if (path.empty()) return std::nullopt;
   std::size_t const first = behind_own_switch(path) ? 2 : 0;
-  Link link{.max = speed_of(path[first], "max"), .external = read(path[0] / "removable") == "removable"};
+  Link link{.max = speed_of(path[first], "max"), .external = first_line(path[0] / "removable") == "removable"};
 
   // Every second step is a link. Between them lies the inside of a switch.
   for (auto i = first; i < path.size(); i += 2) {
@@ -98,11 +99,12 @@ std::vector<BusGpu> gpus(fs::path const& root) {
   std::vector<BusGpu> found;
   std::error_code absent;
   for (auto const& entry : fs::directory_iterator(folder_of("", root), absent)) {
-    auto const vendor = read(entry.path() / "vendor");
-    auto const kind = read(entry.path() / "class");
+    auto const vendor = first_line(entry.path() / "vendor");
+    auto const kind = first_line(entry.path() / "class");
     // AMD's Instinct cards are "processing accelerators", and its ES1000 is a management display.
     bool const gpu = kind.starts_with("0x03") || (kind.starts_with("0x12") && vendor == amd);
-    if (!gpu || !vendors.contains(vendor) || (vendor == amd && read(entry.path() / "device") == "0x515e")) continue;
+    if (!gpu || !vendors.contains(vendor) || (vendor == amd && first_line(entry.path() / "device") == "0x515e"))
+      continue;
     found.push_back({entry.path().filename(), vendors.at(vendor)});
   }
   std::ranges::sort(found, {}, &BusGpu::pci);

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "base/limits.hpp"
 #include "base/quantity.hpp"
+#include "base/settings.hpp"
 #include "measure/topology/pci_config.hpp"
 #include "measure/topology/sysfs.hpp"
 
@@ -41,8 +41,8 @@ void read_aer(fs::path const& function, HardwareReadings& readings) {
 }
 
 void read_amdgpu(fs::path const& device, HardwareReadings& readings) {
-  readings.vbios = read(device / "vbios_version");
-  add_errors(ErrorKind::replays, parse_digits(read(device / "pcie_replay_count")), readings);
+  readings.vbios = first_line(device / "vbios_version");
+  add_errors(ErrorKind::replays, parse_digits(first_line(device / "pcie_replay_count")), readings);
   add_errors(ErrorKind::ecc_corrected, number_after(device / "ras/umc_err_count", "ce:"), readings);
   add_errors(ErrorKind::ecc_uncorrected, number_after(device / "ras/umc_err_count", "ue:"), readings);
 }
@@ -50,7 +50,7 @@ void read_amdgpu(fs::path const& device, HardwareReadings& readings) {
 /// A group's type can be read from Linux 5.11 on.
 std::optional<Iommu> read_iommu(fs::path const& device) {
   if (std::error_code absent; !is_symlink(device / "iommu_group", absent)) return Iommu::off;
-  auto const type = read(device / "iommu_group/type");
+  auto const type = first_line(device / "iommu_group/type");
   if (type == "identity") return Iommu::passthrough;
   return type.starts_with("DMA") ? std::optional(Iommu::translating) : std::nullopt;
 }
@@ -85,8 +85,8 @@ HardwareReadings read_hardware(std::string const& pci, fs::path const& root) {
 }
 
 std::optional<std::uint64_t> free_bytes(std::string const& pci, fs::path const& root) {
-  auto const total = parse_digits(read(folder_of(pci, root) / "mem_info_vram_total"));
-  auto const used = parse_digits(read(folder_of(pci, root) / "mem_info_vram_used"));
+  auto const total = parse_digits(first_line(folder_of(pci, root) / "mem_info_vram_total"));
+  auto const used = parse_digits(first_line(folder_of(pci, root) / "mem_info_vram_used"));
   return total && used && *used <= *total ? std::optional(*total - *used) : std::nullopt;
 }
 

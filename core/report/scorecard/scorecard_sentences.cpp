@@ -82,7 +82,7 @@ bool is_fully_judged(ScoreRow const& row) {
 /// What the row's shares are of, and what to expect there.
 std::string_view meaning_of_share(ScoreRow const& row) {
   if (row.workload == Workload::transfers) return "of what the link carries, where 72 to 91% is healthy";
-  if (row.workload == Workload::streaming) return "of the memory's peak, where 60 to 95% is healthy";
+  if (row.workload == Workload::streaming) return "of the memory's peak, where 60% or more is healthy";
   if (row.workload == Workload::arithmetic)
     return "of the peak of arithmetic at the boost clock, where 80% or more is healthy";
   return "of the matrix units' dense peak at the boost clock, which a chip at its power limit can't hold";

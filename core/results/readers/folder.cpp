@@ -3,10 +3,12 @@
 #include "results/readers/folder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <filesystem>
 #include <fstream>
 #include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -73,14 +75,9 @@ bool is_left_by_a_crash(std::string const& path, std::string_view text, readers:
   return content == readers::LogContent::complaint && text.size() <= KiB;
 }
 
-/// As n2.txt.gz is, and logrotate's n2.log.1.gz. Such a file may hold a failure.
-bool is_named_like_packed_results(fs::path const& path) {
-  return path.has_extension() && (is_named_like_results(path) || is_named_like_packed_results(path.stem()));
-}
-
 bool is_to_be_read(std::string const& path) {
   auto const start = sample_at(path, 0);
-  if (is_compressed(start)) return is_named_like_packed_results(path);
+  if (is_compressed(start)) return is_packed_result(path);
   if (is_binary_file(path, start)) return extension_of(path) == ".json";
   if (start.starts_with('{') && has_known_json(start)) return true;
   try {
@@ -93,6 +90,14 @@ bool is_to_be_read(std::string const& path) {
   } catch (UsageError const&) {
     return is_named_like_results(path);
   }
+}
+
+char const* why_passed_over(std::string const& path) {
+  std::error_code unknown;
+  if (fs::is_directory(path, unknown)) return "a folder that is hidden or can't be opened";
+  if (fs::is_regular_file(path, unknown) && is_compressed(sample_at(path, 0)))
+    return "an archive, which Ferry doesn't unpack";
+  return "in which no figure or alarm was found";
 }
 
 class FolderWalker {
@@ -163,12 +168,8 @@ class FolderWalker {
 
 void FolderListing::note_passed_over(std::function<void(std::string const&)> const& note) const {
   auto const named = std::min<std::size_t>(passed_over.size(), 5);
-  for (std::size_t i = 0; i < named; ++i) {
-    std::error_code unknown;
-    bool const is_folder = fs::is_directory(passed_over[i], unknown);
-    note(fmt::format(
-        "Passing over '{}', {}.", passed_over[i],
-        is_folder ? "a folder that is hidden or can't be opened" : "in which no figure or alarm was found"));
+  for (auto const& path : std::span(passed_over).first(named)) {
+    note(fmt::format("Passing over '{}', {}.", path, why_passed_over(path)));
   }
   if (named < passed_over.size()) note(fmt::format("Passing over {} more.", passed_over.size() - named));
 }
@@ -185,6 +186,15 @@ bool lies_in(std::string const& path, std::string const& folder) {
 bool is_named_like_results(std::string const& path) {
   auto const extension = extension_of(path);
   return extension == ".json" || extension == ".txt" || extension == ".csv" || extension == ".log";
+}
+
+bool is_packed_result(std::string const& path) {
+  // Such as n2.txt.gz, slurm-12.out.gz, and logrotate's n2.log.1.gz or n2.log-20270101.gz.
+  constexpr std::array endings{".json", ".txt", ".csv", ".log", ".out", ".err"};
+  auto const name = lower(fs::path(path).filename().string());
+  bool const may_be_one =
+      std::ranges::any_of(endings, [&](char const* ending) { return readers::contains(name, ending); });
+  return may_be_one && is_compressed(sample_at(path, 0));
 }
 
 void refuse_folder_without_results(std::string const& folder) {

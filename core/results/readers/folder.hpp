@@ -22,6 +22,8 @@ bool lies_in(std::string const& path, std::string const& folder);
 
 /// Whether its name ends in .json, .txt, .csv or .log.
 bool is_named_like_results(std::string const& path);
+/// Whether it is compressed, and named as a result or a job's output is. It may hold a failure.
+bool is_packed_result(std::string const& path);
 
 [[noreturn]] void refuse_folder_without_results(std::string const& folder);
 

@@ -62,9 +62,10 @@ std::string read_bytes(std::string const& path) {
 bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
 
 bool is_compressed(std::string_view bytes) {
-  // Of gzip, xz, zstd and bzip2.
-  constexpr std::array signatures{"\x1F\x8B", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD", "BZh91AY"};
-  return std::ranges::any_of(signatures, [&](char const* signature) { return bytes.starts_with(signature); });
+  // Of gzip, xz, zstd and zip. That of bzip2 has its level in the middle.
+  constexpr std::array signatures{"\x1F\x8B", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD", "PK\x03\x04"};
+  return std::ranges::any_of(signatures, [&](char const* signature) { return bytes.starts_with(signature); }) ||
+         (bytes.starts_with("BZh") && bytes.substr(0, 7).ends_with("1AY"));
 }
 
 std::string as_text(std::string bytes) {

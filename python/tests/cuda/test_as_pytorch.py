@@ -110,6 +110,18 @@ def test_a_module_moves_in_place_with_its_gradients_and_ties():
         assert bits(model(words.to(device))) == bits(expected(words.to(device)))
 
 
+def test_modules_in_a_container_move_too():
+    first, second = torch.nn.Linear(1024, 1024), torch.nn.Linear(8, 8)
+    weight = first.weight.detach().clone()
+    moved = ferry.to_device({"state": first.state_dict(), "models": [first, second]})
+    assert moved["models"] == [first, second]
+    assert first.weight.is_cuda and second.bias.is_cuda
+    assert torch.equal(moved["state"]["weight"].cpu(), weight)
+    ferry.to_host([first, second])
+    assert not second.bias.is_cuda
+    assert torch.equal(first.weight, weight)
+
+
 def test_a_modules_own_rules_hold():
     class Knowing(torch.nn.LSTM):
         def to(self, device):
