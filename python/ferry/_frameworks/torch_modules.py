@@ -63,4 +63,8 @@ def move(module: Any, device: Any, move_all: MoveAll) -> Any:
             return module.to(device)
 
     moved = dict(zip(map(id, tensors), results, strict=True))
-    return module._apply(lambda tensor: moved.get(id(tensor), tensor).to(device))
+
+    def result_for(tensor: Any) -> Any:
+        return moved.get(id(tensor), tensor).to(device)
+
+    return module._apply(result_for)
