@@ -4,8 +4,6 @@ function(ferry_settings target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON CXX_SCAN_FOR_MODULES OFF)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${Ferry_SOURCE_DIR}/core)
-  # libfmt would load the system's C++ library: see ferry_keep_own_runtime.
-  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:$<IF:$<BOOL:${FERRY_SANITIZE}>,fmt::fmt,fmt::fmt-header-only>>)
   set(flags -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion $<$<BOOL:${FERRY_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     list(APPEND flags -Wno-restrict) # false alarms inside std::string: GCC bug 105329
@@ -18,6 +16,10 @@ function(ferry_settings target)
   if(FERRY_SANITIZE)
     list(APPEND flags -fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(${target} PUBLIC -fsanitize=${FERRY_SANITIZE})
+    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt>)
+  else()
+    # libfmt would load the system's C++ library: see ferry_keep_own_runtime.
+    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
   # A unity build makes one unit of each folder.
