@@ -27,9 +27,10 @@ Layout::Layout(Element element, std::vector<Axis> axes) : element_(std::move(ele
 
 Layout Layout::in_c_order(Element element, std::vector<Axis> axes) {
   auto filled = element.size;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    axis->stride = filled;
-    filled = product_of(filled, std::max<std::int64_t>(axis->length, 1));
+  for (auto count = axes.size(); count > 0; --count) {
+    auto& axis = axes[count - 1];
+    axis.stride = filled;
+    filled = product_of(filled, std::max<std::int64_t>(axis.length, 1));
   }
   return {std::move(element), std::move(axes)};
 }
