@@ -22,6 +22,16 @@ function(ferry_test_program target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
+# As NAME.0 to NAME.7, each of which runs a share of the tests. Under a sanitizer, starting a process takes longer than
+# most tests do.
+function(test_in_shares name)
+  foreach(share RANGE 7)
+    add_test(NAME ${name}.${share} COMMAND ${ARGN} --gtest_brief=1)
+    set_tests_properties(${name}.${share} PROPERTIES TIMEOUT 1800
+                                                     ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${share}")
+  endforeach()
+endfunction()
+
 ferry_test_program(ferry_tests ${sources} fuzz/targets.cpp ../tools/bandwidthtest/numbering.cpp ../trace/record/cuda/open_calls.cpp
                    ../trace/record/native_stack.cpp ../trace/record/python_site.cpp)
 target_link_libraries(ferry_tests PRIVATE Ferry::ferry ferry_watching nlohmann_json::nlohmann_json)
@@ -32,15 +42,19 @@ target_compile_definitions(ferry_tests PRIVATE $<$<BOOL:${CMAKE_CROSSCOMPILING}>
 set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 # Beside a test that fills the GPU's memory, no other could open the device.
 set(filling "Cuda*FullDevice*:*WholeDevice*")
-gtest_discover_tests(ferry_tests ${discovery} TEST_FILTER -${filling} PROPERTIES TIMEOUT 1800)
 gtest_discover_tests(ferry_tests ${discovery} TEST_FILTER ${filling} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+if(FERRY_SANITIZE)
+  test_in_shares(Sanitized ferry_tests --gtest_filter=-Slow*:${filling})
+else()
+  gtest_discover_tests(ferry_tests ${discovery} TEST_FILTER -${filling} PROPERTIES TIMEOUT 1800)
+endif()
 
 # Transfer's and the runner's tests alone, which are quick enough to build for ThreadSanitizer in every CI run.
 if(FERRY_SANITIZE STREQUAL "thread")
   list(FILTER sources INCLUDE REGEX "/support/(fake_|every_|spy_)|/transfer/|/measure/(runner|trial|verification)_test")
   ferry_test_program(ferry_thread_tests ${sources})
   target_link_libraries(ferry_thread_tests PRIVATE Ferry::suites)
-  add_test(NAME Threads COMMAND ferry_thread_tests)
+  test_in_shares(Threads ferry_thread_tests)
 endif()
 
 if(FERRY_WITH_OPENCL)
