@@ -64,9 +64,11 @@ def test_blocks_move_within_one_cache():
 
 
 def test_a_tensor_that_only_pytorch_can_copy_keeps_its_turn():
-    weight = torch.ones(3, requires_grad=True)
+    class Picture(torch.Tensor):
+        pass
+
     middle, last = torch.zeros(3), torch.zeros(3, device="cuda")
-    ferry.copy([weight, middle.detach()], [middle, last])
+    ferry.copy([torch.ones(3), middle], [middle.as_subclass(Picture), last])
     assert last.tolist() == [1, 1, 1]
 
 
@@ -161,7 +163,7 @@ def test_a_checkpoint_keeps_its_size():
 
 @pytest.mark.parametrize("view", [lambda t: t, lambda t: t[:, 1:]])
 def test_gradients_pass_through_a_large_parameters_copies(view):
-    weight = torch.nn.Parameter(torch.rand(1024, 1024))
+    weight = torch.nn.Parameter(torch.rand(4096, 2048))
     remote, again = ferry.to_device([view(weight), view(weight)])
     assert type(remote.grad_fn).__name__ == "MovedBackward"
     back = ferry.to_host(view(remote * again))

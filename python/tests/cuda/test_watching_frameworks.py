@@ -63,7 +63,7 @@ def test_a_trace_has_the_scripts_lines_and_the_profilers_totals(torch_script):
     assert counts[line["loss"], "download", "pinned"] == (4, 16)
     assert counts[line["pinned"], "upload", "pinned"] == (1, 4 * MIB)
     assert counts[line["graph"], "upload", "pinned"] == (2, 8 * MIB)
-    libraries = {site["line"]: site.get("library") for site in trace["sites"]}
+    libraries = {site.get("line"): site.get("library") for site in trace["sites"]}
     assert (libraries[line["model"]], libraries[line["batch"]]) == (None, None)
 
     write_script(torch_script, TRAINING + PROFILED)
