@@ -45,7 +45,9 @@ TEST_P(WholeDevice, AHealthyOneIsRightInAllItsMemoryAndTypes) {
   if (platform == "rusticl" || platform == "Clover") return;
   EXPECT_THAT(units, Each(Field(&TypeTest::doubt, IsEmpty())));
   if (device->info().architecture == "sm_90") {
-    EXPECT_THAT(units, AllOf(SizeIs(11), Each(Field(&TypeTest::units, device->info().compute_units))));
+    // NVIDIA's OpenCL has no fp16 outside the matrix units.
+    EXPECT_THAT(units, AllOf(SizeIs(device->supports(Feature::fp16) ? 11 : 10),
+                             Each(Field(&TypeTest::units, device->info().compute_units))));
   }
 }
 

@@ -58,6 +58,7 @@ Outcome Shell::try_sh(std::string const& command) const {
   own.write("vendors/pocl.icd", read_file(pocl));
   own.write("script", fmt::format("ulimit -c 0\n"
                                   "cd '{folder}'\n"
+                                  "unset OCL_ICD_FILENAMES\n"
                                   "export PATH='{programs}':$PATH CUDA_VISIBLE_DEVICES=\n"
                                   "export OCL_ICD_VENDORS='{own}/vendors/' FERRY_FAULT_LOG='{own}/faults'\n"
                                   "{command}\n",

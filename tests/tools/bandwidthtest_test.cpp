@@ -1,3 +1,4 @@
+#include "measure/topology/sysfs.hpp"
 #include "support/fake_device.hpp"
 #include "support/shell.hpp"
 #include "tools/bandwidthtest/numbering.hpp"
@@ -62,6 +63,40 @@ TEST_F(Numbering, NoOtherDeviceMovesUpToTheNumberOfADeadCard) {
   plug("NVIDIA");
   EXPECT_THAT(pick("all"), ElementsAre("opencl:2"));
   EXPECT_THAT([&] { return pick("1"); }, Refuses<NoDevice>("no device 1"));
+}
+
+/// They name the CPU, which has no number on a machine with a GPU.
+using BandwidthTest = Shell;
+
+TEST_F(BandwidthTest, ItsLinesReadBackToTheSameFigures) {
+  auto const outcome =
+      sh("bandwidthTest --device=opencl:0 --csv memory=pageable -MODE=range --start=3000000 --end=6000000 "
+         "--increment=3000000 | tee out.csv");
+  EXPECT_THAT(outcome.out, ContainsRegex("\nbandwidthTest-H2D-Paged, Bandwidth = [0-9.]+ GB/s, Time = [0-9.]+ s, Size "
+                                         "= 3000000 bytes, NumDevsUsed = 1\n"));
+  EXPECT_THAT(outcome.out, EndsWith("Result = PASS\n"));
+  auto const results = read_report(folder.path / "out.csv").results;
+  ASSERT_EQ(results.size(), 6);
+  EXPECT_THAT(outcome.out,
+              HasSubstr(fmt::format("D2D, Bandwidth = {:.1f} GB/s", 2 * results[5].gb_per_s().value_or(0))));
+
+  EXPECT_THAT(sh("bandwidthTest --device=opencl:0 --dtoh | tee out.txt").out,
+              HasSubstr(" Device to Host Bandwidth, 1 Device(s)\n PINNED Memory Transfers\n"));
+  EXPECT_THAT(read_report(folder.path / "out.txt").results, ElementsAre(Field(&Result::bytes, 32'000'000)));
+}
+
+TEST_F(BandwidthTest, ABadDeviceOrRangeIsAnError) {
+  EXPECT_THAT(sh("bandwidthTest --device=7"), Exits(1, sysfs::gpus().empty() ? "no device 7" : "no backend sees"));
+  EXPECT_THAT(sh("bandwidthTest --device=-1"), Exits(2, "--device"));
+  EXPECT_THAT(sh("bandwidthTest --mode=range --start=9 --end=1 --increment=1"), Exits(2, "above --end"));
+  EXPECT_THAT(sh("bandwidthTest --mode=range --start=1"), Exits(2, "needs --start, --end and --increment"));
+  EXPECT_THAT(sh("bandwidthTest --mode=fast"), Exits(2, "quick, range, shmoo"));
+}
+
+TEST_F(BandwidthTest, AFailedCopyIsNoPass) {
+  auto const outcome = sh(with_fault("lose", 2, "clEnqueueWriteBuffer") + "bandwidthTest --device=opencl:0 --htod");
+  EXPECT_THAT(outcome, Exits(1));
+  EXPECT_THAT(outcome.out, EndsWith("Result = FAIL\n"));
 }
 
 class LikeTheSample : public Shell {

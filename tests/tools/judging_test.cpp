@@ -233,7 +233,7 @@ TEST_F(Judging, ABaselineFailsADeviceAPeerOrAClockThatIsGone) {
   std::string const run = "ferry run --size 4KiB --iterations 1 --warmup-iterations 0 --test-case upload:aligned";
   std::string const two = "POCL_DEVICES='pthread pthread' ";
   ASSERT_THAT(sh(two + run + " --device all --output devices.json"), Exits(0));
-  EXPECT_THAT(sh(run + " --device pthread --baseline devices.json"), Exits(1, "on opencl:1"));
+  EXPECT_THAT(sh(run + " --device Portable --baseline devices.json"), Exits(1, "on opencl:1"));
   EXPECT_THAT(sh(run + " --device opencl:0 --baseline devices.json").err, Not(HasSubstr("on opencl:1")));
   EXPECT_THAT(sh("sed -i 's/opencl:1/cuda:0/g; /cuda:0/s/opencl/cuda/' devices.json; " + run +
                  " --backend all --baseline devices.json"),
@@ -311,39 +311,6 @@ TEST_F(Judging, GbenchHasARowForEachRepetitionAndNoBackend) {
   EXPECT_NEAR(rows[0]["real_time"].get<double>(), 81.76, 0.01);
   EXPECT_EQ(rows[0]["time_unit"], "ns");
   EXPECT_TRUE(rows[0].contains("cpu_time"));
-}
-
-using BandwidthTest = Shell;
-
-TEST_F(BandwidthTest, ItsLinesReadBackToTheSameFigures) {
-  auto const outcome =
-      sh("bandwidthTest --csv memory=pageable -MODE=range --start=3000000 --end=6000000 --increment=3000000 | tee "
-         "out.csv");
-  EXPECT_THAT(outcome.out, ContainsRegex("\nbandwidthTest-H2D-Paged, Bandwidth = [0-9.]+ GB/s, Time = [0-9.]+ s, Size "
-                                         "= 3000000 bytes, NumDevsUsed = 1\n"));
-  EXPECT_THAT(outcome.out, EndsWith("Result = PASS\n"));
-  auto const results = read_report(folder.path / "out.csv").results;
-  ASSERT_EQ(results.size(), 6);
-  EXPECT_THAT(outcome.out,
-              HasSubstr(fmt::format("D2D, Bandwidth = {:.1f} GB/s", 2 * results[5].gb_per_s().value_or(0))));
-
-  EXPECT_THAT(sh("bandwidthTest --dtoh | tee out.txt").out,
-              HasSubstr(" Device to Host Bandwidth, 1 Device(s)\n PINNED Memory Transfers\n"));
-  EXPECT_THAT(read_report(folder.path / "out.txt").results, ElementsAre(Field(&Result::bytes, 32'000'000)));
-}
-
-TEST_F(BandwidthTest, ABadDeviceOrRangeIsAnError) {
-  EXPECT_THAT(sh("bandwidthTest --device=7"), Exits(1, "no device 7"));
-  EXPECT_THAT(sh("bandwidthTest --device=-1"), Exits(2, "--device"));
-  EXPECT_THAT(sh("bandwidthTest --mode=range --start=9 --end=1 --increment=1"), Exits(2, "above --end"));
-  EXPECT_THAT(sh("bandwidthTest --mode=range --start=1"), Exits(2, "needs --start, --end and --increment"));
-  EXPECT_THAT(sh("bandwidthTest --mode=fast"), Exits(2, "quick, range, shmoo"));
-}
-
-TEST_F(BandwidthTest, AFailedCopyIsNoPass) {
-  auto const outcome = sh(with_fault("lose", 2, "clEnqueueWriteBuffer") + "bandwidthTest --htod");
-  EXPECT_THAT(outcome, Exits(1));
-  EXPECT_THAT(outcome.out, EndsWith("Result = FAIL\n"));
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ bool stands_in_for(DeviceInfo const& device, BusGpu const& unseen) {
 }  // namespace
 
 Devices pick_by_number(Devices const& seen, std::vector<BusGpu> const& on_bus, std::string const& which) {
+  auto const number = which == "all" ? 0 : parse_quantity("--device", which, 0, 4096);
   auto devices = numbered(seen);
   std::vector<DeviceInfo> facts;
   for (auto const& device : seen) facts.push_back(device->info());
@@ -45,7 +46,6 @@ Devices pick_by_number(Devices const& seen, std::vector<BusGpu> const& on_bus, s
   }
 
   if (which == "all") return devices;
-  auto const number = parse_quantity("--device", which, 0, 4096);
   if (number >= devices.size()) {
     throw NoDevice(fmt::format("there is no device {}; the last is {}. Give any other by its id from `ferry devices`",
                                number, devices.size() - 1));
