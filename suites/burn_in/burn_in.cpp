@@ -37,16 +37,19 @@ Headway headway_of(Burns const& burns, Seconds elapsed, Seconds duration) {
   return {std::min(elapsed / duration, 1.0), text};
 }
 
-/// Only while every load makes progress is the run alive. One that hangs must not hide behind the others.
-void show_life(Burns& burns, Headway headway, Recorder& recorder) {
+/// Only while every load makes progress is the run alive, which this returns. One that hangs must not hide behind the
+/// others.
+bool show_life(Burns& burns, Headway headway, Recorder& recorder) {
   for (auto const& burn : burns) {
     auto const load = burn.silent_load();
     if (!load) continue;
-    return recorder.announce(fmt::format("the burn-in's {} load on {}", name_of(*load), burn.record().device), headway);
+    recorder.announce(fmt::format("the burn-in's {} load on {}", name_of(*load), burn.record().device), headway);
+    return false;
   }
   recorder.announce("the burn-in", std::move(headway));
   recorder.heartbeat().beat();
   std::ranges::for_each(burns, &DeviceBurn::await_rounds);
+  return true;
 }
 
 void prepare(Burns& burns, Recorder& recorder) {
@@ -77,8 +80,9 @@ void burn_in(Recorder& recorder, Devices const& devices, Seconds duration) {
     Seconds const elapsed = steady_now() - start;
     for (auto& burn : burns) burn.take_period(elapsed);
     if (elapsed >= duration) std::ranges::for_each(burns, &DeviceBurn::request_stop);
-    show_life(burns, headway_of(burns, elapsed, duration), recorder);
-    if (elapsed - counters_read >= between_counters) {
+    bool const is_alive = show_life(burns, headway_of(burns, elapsed, duration), recorder);
+    // Reading them is a heartbeat too.
+    if (is_alive && elapsed - counters_read >= between_counters) {
       recorder.read_hardware();
       counters_read = elapsed;
     }
