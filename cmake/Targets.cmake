@@ -33,7 +33,8 @@ function(ferry_settings target)
 endfunction()
 
 # The first libstdc++.so that a process loads serves all its libraries, and a driver or a traced program may need a newer
-# one than the system's. So `target` loads none.
+# one than the system's. So `target` loads none. An exception that passes through glibc, as one from inside
+# std::call_once does, then aborts the program.
 function(ferry_keep_own_runtime target)
   if(NOT FERRY_SANITIZE)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--exclude-libs,ALL)

@@ -74,15 +74,15 @@ bool Staging::allocate(Needs needs) {
 }
 
 bool Staging::has_kernels() {
-  std::call_once(asked_for_kernels_, [&] {
-    try {
-      std::ignore = device_->kernel("copy_bytes");
-      has_kernels_ = true;
-    } catch (Unsupported const&) {
-      has_kernels_ = false;
-    }
-  });
-  return has_kernels_;
+  std::scoped_lock const lock(kernels_mutex_);
+  if (has_kernels_) return *has_kernels_;
+  try {
+    std::ignore = device_->kernel("copy_bytes");
+    has_kernels_ = true;
+  } catch (Unsupported const&) {
+    has_kernels_ = false;
+  }
+  return *has_kernels_;
 }
 
 bool Staging::kernels_reach_host() {

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "transfer/pipeline.hpp"
@@ -92,8 +93,8 @@ class Staging {
   std::atomic<unsigned>& running_;
   std::atomic<bool> has_ring_ = false;
   std::atomic<bool> ring_refused_ = false;
-  std::once_flag asked_for_kernels_;
-  bool has_kernels_ = false;
+  std::mutex kernels_mutex_;
+  std::optional<bool> has_kernels_;  ///< once the device has answered
   alignas(64) std::atomic<Instant> last_progress_{};
 
   alignas(64) std::mutex mutex_;  ///< over the next two
