@@ -126,6 +126,8 @@ std::vector<std::string> every_case() {
   std::map<std::string, std::string> const small{
       {"size", "1099"}, {"elements", "999"}, {"rows", "3"}, {"count", "3"}, {"intensity", "2"}};
   for (auto const& test : suites::everything().cases) {
+    // A CPU has no matrix units.
+    if (test.name == "compute:matrix") continue;
     auto& line = lines.emplace_back("--test-case " + test.name);
     for (auto const& axis : test.axes) {
       // One result is enough, but for the peers, whose second has two lanes.
