@@ -118,7 +118,7 @@ DeviceChoice choose_best(Discovery const& found, std::vector<Backend> const& bac
   }
   if (!of_each_backend) choice.measured = {best_of(choice.measured)};
   if (kind_of(best_of(choice.measured)) == DeviceKind::cpu) {
-    choice.notes.emplace_back("no GPU was found, so this measures a CPU device; `ferry devices` says why");
+    choice.notes.emplace_back("no GPU was found, so the default device is a CPU; `ferry devices` says why");
   }
   auto const alike = those(found.devices, [&](DeviceInfo const& info) {
     return std::ranges::any_of(choice.measured, [&](auto const& measured) {

@@ -65,7 +65,7 @@ TEST_F(Numbering, NoOtherDeviceMovesUpToTheNumberOfADeadCard) {
   EXPECT_THAT([&] { return pick("1"); }, Refuses<NoDevice>("no device 1"));
 }
 
-/// They name the CPU, which has no number on a machine with a GPU.
+/// The shell hides every GPU from the backends, but not from the bus. Beside one, the CPU has no number.
 using BandwidthTest = Shell;
 
 TEST_F(BandwidthTest, ItsLinesReadBackToTheSameFigures) {
@@ -83,6 +83,13 @@ TEST_F(BandwidthTest, ItsLinesReadBackToTheSameFigures) {
   EXPECT_THAT(sh("bandwidthTest --device=opencl:0 --dtoh | tee out.txt").out,
               HasSubstr(" Device to Host Bandwidth, 1 Device(s)\n PINNED Memory Transfers\n"));
   EXPECT_THAT(read_report(folder.path / "out.txt").results, ElementsAre(Field(&Result::bytes, 32'000'000)));
+}
+
+TEST_F(BandwidthTest, TheDefaultDeviceIsTheCpuOnlyWhereTheBusHasNoGpu) {
+  bool const hides_a_gpu = !sysfs::gpus().empty();
+  auto const outcome = sh("bandwidthTest --htod");
+  EXPECT_THAT(outcome, hides_a_gpu ? Exits(1, "no backend sees") : Exits(0, "the default device is a CPU"));
+  EXPECT_THAT(outcome.out, EndsWith(hides_a_gpu ? "Result = FAIL\n" : "Result = PASS\n"));
 }
 
 TEST_F(BandwidthTest, ABadDeviceOrRangeIsAnError) {
