@@ -22,11 +22,11 @@ std::function<std::uint64_t(std::uint64_t)> parse_step(Axis const& axis, std::st
     auto const stride = parse_quantity(axis.name + " step", step.substr(1), 1, axis.maximum);
     return [stride](std::uint64_t value) { return value + stride; };
   }
-  auto const factor = lower(step).starts_with('x') ? parse_decimal(step.substr(1)) : std::nullopt;
-  if (factor.value_or(0) <= 1) {
+  double const factor = lower(step).starts_with('x') ? parse_decimal(step.substr(1)).value_or(0) : 0;
+  if (factor <= 1) {
     throw UsageError(fmt::format("bad step '{}' for {}; use +S, or xF with F above 1", step, axis.name));
   }
-  return [factor = *factor](std::uint64_t value) {
+  return [factor](std::uint64_t value) {
     return std::max(value + 1,
                     static_cast<std::uint64_t>(std::round(std::min(static_cast<double>(value) * factor, 0x1p62))));
   };
