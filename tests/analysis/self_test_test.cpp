@@ -45,7 +45,7 @@ class SelfTested : public Test {
 TEST_F(SelfTested, AHealthyGpuPassesAllThreeAndItsFileIsWhole) {
   EXPECT_EQ(verdict(), "pass");
   for (auto const check : {HealthCheck::all_memory, HealthCheck::every_unit, HealthCheck::arithmetic}) {
-    EXPECT_EQ(outcome_of(check, report), CheckOutcome::held) << name_of(check);
+    EXPECT_EQ(outcome_of(check, report), CheckOutcome::held) << to_string(check);
   }
   report.freezes = {{"cuda:0", "a case", Seconds(2)}};
   device.hardware.xids.emplace();
