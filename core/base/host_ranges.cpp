@@ -53,7 +53,7 @@ void check_host_name(std::string const& name) {
   auto const fits = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
   };
-  if (name.empty() || !std::ranges::all_of(name, fits))
+  if (name.empty() || name.starts_with('-') || name.starts_with('.') || !std::ranges::all_of(name, fits))
     throw UsageError(fmt::format("'{:.60}' is no host's name", name));
 }
 

@@ -195,6 +195,9 @@ TEST(HostLists, ThatAreInDoubtAreRefused) {
   EXPECT_THAT([] { parse_host_list("n1\nn[5-2]"); }, Refuses("line 2"));
   EXPECT_THAT([] { parse_host_list("all:\n  hosts:\n    n1:\n\tx: 1\n    n2:\n"); }, Refuses("tabs"));
   EXPECT_THAT([] { parse_host_list("n[1-4"); }, Refuses("no host's name"));
+  for (auto const* text : {"n1+---", "- n1", "n1\n...\nn9", "-w n1"}) {
+    EXPECT_THAT([&] { parse_host_list(text); }, Refuses("no host's name")) << text;
+  }
   EXPECT_THAT([] { parse_host_list("n[1-9999][1-9999]"); }, Refuses("more than"));
   EXPECT_THAT([] { parse_host_list("{\"format\": 1}"); }, Refuses("no host's name"));
 }
