@@ -162,7 +162,7 @@ TEST_F(SelfTested, AnXidFailsUnlessAProgramMayHaveCausedIt) {
   device.hardware.xids = {13, 79};
   EXPECT_EQ(verdict(), "fail: fail xid, warn xid");
   device.other_processes = 1;
-  EXPECT_EQ(verdict(), "warn: warn xid, warn busy, info xid");
+  EXPECT_EQ(verdict(), "fail: fail xid, warn busy, info xid");
 }
 
 TEST_F(SelfTested, EachRateThatItRecordsIsJudged) {

@@ -83,7 +83,7 @@ void check_remapping(Remapping remapping, Assessment& assessment) {
   }
 }
 
-/// It may be another program's doing, where there is one. Ferry's own would also fail a call.
+/// Some may be another program's doing. Ferry's own would also fail a call.
 void check_xid(std::uint64_t code, DeviceInfo const& device, Assessment& assessment) {
   bool const is_shared = device.other_processes.value_or(0) != 0 || is_partition(device);
   Finding finding{.code = FindingCode::xid,
@@ -91,8 +91,8 @@ void check_xid(std::uint64_t code, DeviceInfo const& device, Assessment& assessm
                   .message = fmt::format("The driver raised Xid {} under load.", code),
                   .advice = take_out_of_service,
                   .cost = 1};
-  if (is_shared || is_a_programs_xid(code)) {
-    finding.severity = is_shared && is_a_programs_xid(code) ? Severity::info : Severity::warn;
+  if (is_a_programs_xid(code)) {
+    finding.severity = is_shared ? Severity::info : Severity::warn;
     finding.advice = "Another program may have caused it, which dmesg names. Run it again on an idle GPU.";
   }
   assessment.report(HealthCheck::errors, finding);
