@@ -100,11 +100,19 @@ class Inventory {
   std::string_view host_in_yaml(std::string_view text, std::size_t indent) {
     while (!parents_.empty() && parents_.back().indent >= indent) parents_.pop_back();
     bool const is_host = !parents_.empty() && parents_.back().is_hosts;
-    auto key = text.substr(0, text.find(": "));
-    if (key.ends_with(':')) key.remove_suffix(1);
+    auto const end_of_key = std::min(text.find(": "), text.size() - (text.ends_with(':') ? 1 : 0));
+    auto const key = unquoted(trim(text.substr(0, end_of_key)));
+    auto const value = trim(text.substr(std::min(end_of_key + 1, text.size())));
     parents_.push_back({indent, key == "hosts"});
-    if (key == "hosts" && text != "hosts:" && text != "hosts: {}") throw UsageError("give each host a line of its own");
+    bool const holds_a_group = !is_host && value.starts_with('{') && value.find("hosts") != std::string::npos;
+    if (holds_a_group || (key == "hosts" && !value.empty() && value != "{}"))
+      throw UsageError("give each host a line of its own");
     return is_host ? key : "";
+  }
+
+  static std::string_view unquoted(std::string_view text) {
+    bool const is_quoted = text.size() > 1 && (text[0] == '"' || text[0] == '\'') && text.ends_with(text[0]);
+    return is_quoted ? text.substr(1, text.size() - 2) : text;
   }
 
   struct Key {
@@ -144,14 +152,17 @@ std::vector<std::string> parse_host_list(std::string const& bytes) {
   return hosts;
 }
 
-bool expect_hosts(std::string const& text, Expectations& expected) {
+void expect_hosts(std::string const& text, Expectations& expected) {
   if (parse_digits(trim(text))) {
     expected.hosts = parse_quantity("--expect-hosts", text, 1, most_hosts);
-    return false;
+    return;
   }
   try {
-    expected.host_names = parse_host_list(read_bytes(text));
-    return true;
+    std::set<std::string> earlier;
+    for (auto const& host : expected.host_names) earlier.insert(lower(host));
+    for (auto& host : parse_host_list(read_bytes(text))) {
+      if (!earlier.contains(lower(host))) expected.host_names.push_back(std::move(host));
+    }
   } catch (UsageError const& error) {
     throw UsageError(
         fmt::format("--expect-hosts takes a number or a host file, and can't read '{}': {}", text, error.what()));

@@ -11,7 +11,8 @@ namespace ferry {
 /// UsageError.
 std::vector<std::string> parse_host_list(std::string const& bytes);
 
-/// Takes `--expect-hosts`, which is a number or a file. Returns whether it read a file. Throws UsageError.
-bool expect_hosts(std::string const& text, Expectations& expected);
+/// Takes `--expect-hosts`, which is a number, or a file whose hosts are added to those of earlier ones. Throws
+/// UsageError.
+void expect_hosts(std::string const& text, Expectations& expected);
 
 }  // namespace ferry

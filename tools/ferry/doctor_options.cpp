@@ -53,7 +53,7 @@ Flags DoctorOptions::flags() {
                    [this](Text text) { expected.min_download = parse_rate("min-download", text); }},
                   {"expect-devices", "N", "the GPUs that each host should have",
                    [this](Text text) { expected.devices = parse_quantity("--expect-devices", text, 0, 4096); }},
-                  {"expect-hosts", "N|FILE", "how many hosts should answer, or a host file that names them",
+                  {"expect-hosts", "N|FILE", "how many hosts should answer, or a host file that names them; repeatable",
                    [this](Text text) {
                      if (parse_digits(trim(text))) {
                        expect_hosts(text, expected);
