@@ -5,6 +5,7 @@
 
 #include "analysis/causes/explain.hpp"
 #include "analysis/doctor/checks.hpp"
+#include "analysis/doctor/requirements.hpp"
 #include "analysis/figures/figures.hpp"
 #include "device/identity.hpp"
 #include "experiments.hpp"
@@ -127,10 +128,9 @@ void measure_and_test(Recorder& recorder, CheckupRequest const& request) {
 
 void record_checkup(Recorder& recorder, CheckupRequest const& request) {
   recorder.edit([&](Report& report) {
-    auto const& expected = request.expected;
     report.context.survey = true;
     report.context.share = request.share.has_value();
-    report.context.required = {expected.link, expected.min_upload, expected.min_download, expected.devices};
+    report.context.required = requirements_of(request.expected);
     for (auto const& device : request.devices.measured) report.devices.push_back(device->info());
     if (request.whole_machine) report.context.unseen_gpus = unseen_gpus(sysfs::gpus(), report.devices);
   });

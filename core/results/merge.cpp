@@ -52,6 +52,17 @@ std::string common_job(std::vector<std::pair<std::string, Report>> const& runs) 
   return jobs.size() == 1 ? *jobs.begin() : "";
 }
 
+/// What the merged report has no other place for. A report that is itself merged has that already.
+std::vector<MergedRun> take_outlines(Report& run) {
+  if (!run.merged.empty()) return std::move(run.merged);
+  MergedRun outline{run.complete, run.context};
+  for (auto const& device : run.devices) outline.devices.push_back(device.id);
+  auto const is_between_cases = [](Freeze const& freeze) { return freeze.device.empty(); };
+  std::ranges::copy_if(run.freezes, std::back_inserter(outline.freezes), is_between_cases);
+  std::erase_if(run.freezes, is_between_cases);
+  return {std::move(outline)};
+}
+
 }  // namespace
 
 void label_devices(Report& report, std::string const& label) {
@@ -73,6 +84,10 @@ void label_devices(Report& report, std::string const& label) {
   for (auto& test : report.self_tests) change(test.device);
   for (auto& freeze : report.freezes) change(freeze.device);
   for (auto& burn_in : report.burn_ins) change(burn_in.device);
+  for (auto& run : report.merged) {
+    std::ranges::for_each(run.devices, change);
+    std::ranges::for_each(run.context.named_devices, change);
+  }
 }
 
 Report merge(std::vector<std::pair<std::string, Report>> runs) {
@@ -111,6 +126,7 @@ Report merge(std::vector<std::pair<std::string, Report>> runs) {
       notes.push_back(fmt::format("{} is imported from {}.", label, context.imported_from));
     for (auto const& note : context.notes) notes.push_back(fmt::format("{}: {}", label, note));
     if (context.trouble) notes.push_back(fmt::format("{}: {}", label, context.trouble->message));
+    std::ranges::move(take_outlines(run), std::back_inserter(all.merged));
     std::ranges::move(run.devices, std::back_inserter(all.devices));
     std::ranges::move(run.results, std::back_inserter(all.results));
     std::ranges::move(run.investigations, std::back_inserter(all.investigations));
@@ -119,6 +135,33 @@ Report merge(std::vector<std::pair<std::string, Report>> runs) {
     std::ranges::move(run.burn_ins, std::back_inserter(all.burn_ins));
   }
   return all;
+}
+
+void for_each_merged_run(Report const& report, std::function<void(Report const&)> const& take) {
+  std::vector<Report> runs;
+  std::map<std::string_view, std::size_t> run_of_device;
+  for (auto const& outline : report.merged) {
+    for (auto const& id : outline.devices) run_of_device[id] = runs.size();
+    runs.push_back({.complete = outline.complete, .context = outline.context, .freezes = outline.freezes});
+  }
+  // For whatever a program has added since.
+  Report rest{.complete = report.complete, .context = report.context};
+  auto const owner_of = [&](std::string const& id) -> Report& {
+    auto const found = run_of_device.find(id);
+    return found == run_of_device.end() ? rest : runs[found->second];
+  };
+  auto const share_out = [&](auto list) {
+    for (auto const& item : report.*list) (owner_of(item.device).*list).push_back(item);
+  };
+  for (auto const& device : report.devices) owner_of(device.id).devices.push_back(device);
+  share_out(&Report::results);
+  share_out(&Report::investigations);
+  share_out(&Report::self_tests);
+  share_out(&Report::freezes);
+  share_out(&Report::burn_ins);
+
+  std::ranges::for_each(runs, take);
+  if (!rest.devices.empty() || !rest.results.empty() || rest.context.trouble) take(rest);
 }
 
 }  // namespace ferry

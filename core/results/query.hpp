@@ -44,6 +44,11 @@ Value axis_or(Result const& result, std::string_view name, Value fallback) {
   return value != nullptr ? *value : fallback;
 }
 
+inline double metric_or_zero(Result const& result, char const* name) {
+  auto const found = result.metrics.find(name);
+  return found == result.metrics.end() ? 0 : found->second;
+}
+
 /// The value of the axis "memory".
 std::optional<MemoryKind> memory_of(Result const& result);
 

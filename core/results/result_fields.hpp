@@ -271,6 +271,13 @@ void fields(auto& file, Is<BurnIn> auto& burn_in) {
   file.always("periods", burn_in.periods);
 }
 
+void fields(auto& file, Is<MergedRun> auto& run) {
+  file.always("complete", run.complete);
+  file.always("context", run.context);
+  file.always("devices", run.devices);
+  file.given("freezes", run.freezes);
+}
+
 void fields(auto& file, Is<Report> auto& report) {
   file.derived("format", std::string_view("ferry-results"));
   file.derived("format_version", format_version);
@@ -283,6 +290,7 @@ void fields(auto& file, Is<Report> auto& report) {
   file.given("freezes", report.freezes);
   file.given("burn_ins", report.burn_ins);
   file.given("against", report.against);
+  file.given("merged", report.merged);
 }
 
 }  // namespace ferry

@@ -1,8 +1,11 @@
+#include <functional>
 #include <random>
 
 #include <ferry/files.hpp>
+#include <ferry/report.hpp>
 
 #include "analysis/doctoring.hpp"
+#include "results/dates.hpp"
 
 namespace ferry::test {
 namespace {
@@ -264,6 +267,38 @@ TEST(Doctor, AGpuThatSeveralBackendsSeeIsOneDeviceWithAllItsResults) {
 TEST(Doctor, AMergedReportKeepsItsHostsApart) {
   auto const merged = merge({{"a.json", node({55, 55}, "a")}, {"b.json", node({55}, "b")}});
   EXPECT_EQ(judged({merged}), "fail: fail device-missing b");
+}
+
+TEST(Doctor, AMergedFileIsJudgedAsItsRunsAre) {
+  std::vector<std::function<void(Report&)>> const faults{
+      [](Report& run) { run.context.required.devices = 2; },
+      [](Report& run) { run.context.required.min_upload = 60; },
+      [](Report& run) { run.context.job = "sunday"; },
+      [](Report& run) { run.context.date = "2026-05-09T17:00:00Z"; },
+      [](Report& run) { run.context.date = "2026-06-01T12:00:00Z"; },
+      [](Report& run) {
+        run.context.unseen_gpus = {{"0000:99:00.0", "NVIDIA"}};
+      },
+      [](Report& run) { run.freezes = {{.length = Seconds(5)}}; },
+      [](Report& run) { run.complete = false; },
+      [](Report& run) {
+        run = {.context = {.host = "c", .trouble = Trouble{"no-response", "It hung."}}};
+      }};
+  Expectations const expected{.hosts = 3, .now = parse_date("2026-05-10T13:00:00Z"), .job = "monday"};
+  for (auto const& fault : faults) {
+    std::vector runs{node({55}, "a"), node({55}, "b"), node({55}, "c")};
+    for (auto& run : runs) {
+      run.context.date = "2026-05-10T12:00:00Z";
+      run.context.job = "monday";
+    }
+    ASSERT_EQ(judged(runs, expected), "pass");
+    fault(runs[2]);
+    auto const apart = judged(runs, expected);
+    EXPECT_THAT(apart, EndsWith(" c"));
+
+    auto const merged = merge({{"a", runs[0]}, {"rest", merge({{"b", runs[1]}, {"c", runs[2]}})}});
+    EXPECT_EQ(judged(parse_reports(render(merged, {Format::json})), expected), apart);
+  }
 }
 
 }  // namespace

@@ -5,6 +5,9 @@
 #include <ferry/files.hpp>
 
 #include "analysis/doctoring.hpp"
+#include "results/query.hpp"
+#include "support/rendering.hpp"
+#include "support/surveys.hpp"
 
 namespace ferry::test {
 namespace {
@@ -27,6 +30,30 @@ TEST(ARealGpu, HoldsEveryCheckThatOneGpuAllows) {
     if (outcome != CheckOutcome::held) not_held.push_back(check);
   }
   EXPECT_THAT(not_held, UnorderedElementsAre(HealthCheck::peer_links, HealthCheck::outlier));
+}
+
+TEST(ARealGpu, DoesNotPassASurveyInWhichOneTypeIsSlow) {
+  auto const slowed = [](std::string const& name, std::string const& type, double share) {
+    auto survey = saved_h200("survey");
+    change_results(survey, "cuda:0", name, [&](Result& result) {
+      if (axis_or<std::string>(result, "type", "") != type) return;
+      result.time.value().p50 /= share;
+      if (result.metrics.contains("operations_per_cycle")) result.metrics["operations_per_cycle"] *= share;
+    });
+    return judged({survey});
+  };
+  EXPECT_THAT(slowed("compute:matrix", "fp8", 0.9), StartsWith("fail: fail slow-arithmetic"));
+  EXPECT_THAT(slowed("compute:fma", "fp64", 0.3), StartsWith("warn: warn slow-arithmetic"));
+  EXPECT_THAT(slowed("compute:fma", "fp64", 0.8), StartsWith("pass"));
+}
+
+TEST(ARealGpu, ShowsAFailedBurnInInAReport) {
+  auto checkup = saved_h200("checkup");
+  auto const gauge = [](int value) { return ContainsRegex(fmt::format("case_failed.case=.burn-in[^ ]* {}", value)); };
+  EXPECT_THAT(render(checkup, {Format::prometheus}), gauge(0));
+  checkup.burn_ins.at(0).failure = "a bit flipped";
+  EXPECT_THAT(render(checkup, {Format::prometheus}), gauge(1));
+  EXPECT_THAT(render(checkup, {Format::table}), HasSubstr("burn-in of cuda:0 failed: a bit flipped"));
 }
 
 TEST(ARealGpu, FillsTheScorecardAndTiesWithItsLike) {

@@ -139,7 +139,11 @@ TEST_F(DoctorOnPocl, ExpectedHostsComeFromANumberOrAFile) {
   auto const outcome = sh("ferry doctor out --expect-hosts hosts --format bad-hosts");
   EXPECT_THAT(outcome, Exits(1, "host-missing"));
   EXPECT_EQ(outcome.out, "n2\nn3\n");
+  folder.write("more", "N3\nn4\n");
+  EXPECT_EQ(sh("ferry doctor out --expect-hosts hosts --expect-hosts more --format bad-hosts").out, "n2\nn3\nn4\n");
   EXPECT_THAT(sh("ferry doctor out --expect-hosts 1"), Exits(0));
+  ASSERT_THAT(sh("ferry doctor out --expect-devices 2 --output again.json"), Exits(1));
+  EXPECT_THAT(sh("ferry doctor again.json"), Exits(1, "1 of the 2 GPUs"));
   EXPECT_THAT(sh("ferry doctor out --expect-hosts absent"), Exits(2, "a number or a host file"));
 
   folder.write("out/n2.json", R"({"format": "ferry", )");

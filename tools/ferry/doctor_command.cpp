@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/doctor/requirements.hpp"
 #include "base/strings.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
@@ -13,6 +14,12 @@
 
 namespace ferry {
 namespace {
+
+/// So that the file which holds the verdict gives it again.
+void remember(Expectations const& expected, Report& report) {
+  report.context.required = requirements_of(expected, report.context.required);
+  for (auto& run : report.merged) run.context.required = requirements_of(expected, run.context.required);
+}
 
 int judge_files(Arguments const& paths, DoctorOptions& options, std::string const& program) {
   for (auto const& flag : options.for_measuring)
@@ -36,6 +43,7 @@ int judge_files(Arguments const& paths, DoctorOptions& options, std::string cons
     options.give_up(paths, error);
     throw;
   }
+  remember(options.expected, last);
   return options.deliver(diagnosis, runs == 1 ? &last : nullptr, program);
 }
 

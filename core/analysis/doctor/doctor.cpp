@@ -10,7 +10,9 @@
 #include "analysis/doctor/conclude.hpp"
 #include "analysis/doctor/examine.hpp"
 #include "analysis/doctor/host_names.hpp"
+#include "analysis/doctor/requirements.hpp"
 #include "results/doubt_words.hpp"
+#include "results/merge.hpp"
 #include "results/query.hpp"
 #include "results/trouble.hpp"
 
@@ -113,12 +115,9 @@ void note_count(std::set<check::KnownDevice*> const& gpus) {
   }
 }
 
-/// What the user says now takes the place of what the run was told.
 Expectations expected_of(Context const& context, Expectations const& stated) {
-  auto const& required = context.required;
-  return {.link = stated.link ? stated.link : required.link,
-          .min_upload = stated.min_upload ? stated.min_upload : required.min_upload,
-          .min_download = stated.min_download ? stated.min_download : required.min_download};
+  auto const required = requirements_of(stated, context.required);
+  return {.link = required.link, .min_upload = required.min_upload, .min_download = required.min_download};
 }
 
 /// Which of a report's devices the user means.
@@ -149,6 +148,7 @@ struct Doctor::State {
   std::string stated_host(Report const& report, std::string const& source);
   std::string first_source_of(Report const& report, std::string const& source);
   check::Machine& add_host(Report const& report, std::string const& host, DeviceList const& devices, Listing& listing);
+  void add_run(Report const& report, std::string const& source, std::optional<Moment> file_time);
 };
 
 DeviceMatch Doctor::State::match(Report const& report) {
@@ -202,6 +202,44 @@ check::Machine& Doctor::State::add_host(Report const& report, std::string const&
   return machine;
 }
 
+void Doctor::State::add_run(Report const& report, std::string const& source, std::optional<Moment> file_time) {
+  auto const& context = report.context;
+  ++runs;
+  if (!context.imported_from.empty()) notes.insert(context.notes.begin(), context.notes.end());
+
+  Listing listing{.origin = origin_of(report, source, file_time)};
+  auto const asked = match(report);
+  listing.selected.insert(asked.selected.begin(), asked.selected.end());
+  listing.named.insert(context.named_devices.begin(), context.named_devices.end());
+  for (auto const* device : asked.named) listing.named.insert(device->id);
+
+  auto const given_host = stated_host(report, source);
+  auto const own_host = given_host.empty() ? first_source_of(report, source) : given_host;
+  std::map<std::string, DeviceList> by_host;
+  for (auto const& device : report.devices) by_host[device.host.empty() ? own_host : device.host].push_back(&device);
+  if (by_host.empty()) by_host[own_host];
+
+  std::vector<check::Machine*> own;
+  own.reserve(by_host.size());
+  for (auto const& [host, devices] : by_host) {
+    own.push_back(&add_host(report, host, devices, listing));
+    own.back()->nameless = given_host.empty() && host == own_host;
+  }
+
+  auto const& sightings = listing.sightings;
+  check::examine(report, sightings, expected_of(context, expected));
+  bool const has_failure = std::ranges::any_of(sightings, [](check::Sighting const& each) {
+    return each.known->assessment.outcome(HealthCheck::data) == CheckOutcome::violated;
+  });
+  for (auto* machine : own) check_ending(report, has_failure, *machine);
+  check_freezes(report, *own.front());
+  check_strays(report, *own.front());
+  // A fleet's diagnosis leaves them out, so they needn't take up memory until then.
+  if (machines.size() > 1) {
+    for (auto const& each : sightings) each.known->assessment.forget(check::is_habit);
+  }
+}
+
 Doctor::Doctor(Expectations expected) : state_(std::make_unique<State>(State{std::move(expected)})) {
   if (state_->expected.max_age && !state_->expected.now) throw UsageError("max_age needs the present time, as `now`");
 }
@@ -209,41 +247,11 @@ Doctor::Doctor(Expectations expected) : state_(std::make_unique<State>(State{std
 Doctor::~Doctor() = default;
 
 void Doctor::add(Report const& report, std::string const& source, std::optional<Moment> file_time) {
-  auto& state = *state_;
-  auto const& context = report.context;
-  ++state.runs;
-  if (!context.imported_from.empty()) state.notes.insert(context.notes.begin(), context.notes.end());
-
-  Listing listing{.origin = origin_of(report, source, file_time)};
-  auto const asked = state.match(report);
-  listing.selected.insert(asked.selected.begin(), asked.selected.end());
-  listing.named.insert(context.named_devices.begin(), context.named_devices.end());
-  for (auto const* device : asked.named) listing.named.insert(device->id);
-
-  auto const stated_host = state.stated_host(report, source);
-  auto const own_host = stated_host.empty() ? state.first_source_of(report, source) : stated_host;
-  std::map<std::string, DeviceList> by_host;
-  for (auto const& device : report.devices) by_host[device.host.empty() ? own_host : device.host].push_back(&device);
-  if (by_host.empty()) by_host[own_host];
-
-  std::vector<check::Machine*> machines;
-  machines.reserve(by_host.size());
-  for (auto const& [host, devices] : by_host) {
-    machines.push_back(&state.add_host(report, host, devices, listing));
-    machines.back()->nameless = stated_host.empty() && host == own_host;
-  }
-
-  auto const& sightings = listing.sightings;
-  check::examine(report, sightings, expected_of(context, state.expected));
-  bool const has_failure = std::ranges::any_of(sightings, [](check::Sighting const& each) {
-    return each.known->assessment.outcome(HealthCheck::data) == CheckOutcome::violated;
-  });
-  for (auto* machine : machines) check_ending(report, has_failure, *machine);
-  check_freezes(report, *machines.front());
-  check_strays(report, *machines.front());
-  // A fleet's diagnosis leaves them out, so they needn't take up memory until then.
-  if (state.machines.size() > 1) {
-    for (auto const& each : sightings) each.known->assessment.forget(check::is_habit);
+  auto const add_run = [&](Report const& run) { state_->add_run(run, source, file_time); };
+  if (report.merged.empty()) {
+    add_run(report);
+  } else {
+    for_each_merged_run(report, add_run);
   }
 }
 

@@ -56,6 +56,22 @@ class PaceCheck {
     }
   }
 
+  void check_operations() {
+    std::vector<Finding> slow;
+    for (auto const& paced : paces_) {
+      auto const share = share_of_operations(paced);
+      if (!share || *share >= least_share_of_operations(paced)) continue;
+      bool const knows_clock = paced.clock_mhz() > 0;
+      auto const* const guess = knows_clock ? "" : ", if its clock is as stated";
+      slow.push_back(
+          {FindingCode::slow_arithmetic, knows_clock ? Severity::fail : Severity::warn,
+           fmt::format("In {}, its compute units do {} of their architecture's {:g} operations in a cycle{}.",
+                       paced.type, format_percent(*share), due_operations(paced), guess),
+           replace_it, "", "", 1 - *share});
+    }
+    report(std::move(slow));
+  }
+
  private:
   /// Ferry has seen such a chip reach its architecture's rates.
   [[nodiscard]] bool is_known_well() const { return is_tried_architecture(device_) && model_.per_cycle.is_confirmed; }
@@ -136,21 +152,6 @@ class PaceCheck {
     return paced.is_matrix() ? threshold::known_pace : threshold::known_scalar_pace;
   }
 
-  void check_operations() {
-    std::vector<Finding> slow;
-    for (auto const& paced : paces_) {
-      auto const share = share_of_operations(paced);
-      if (!share || *share >= least_share_of_operations(paced)) continue;
-      auto const* const guess = paced.clock_mhz() > 0 ? "" : ", if its clock is as stated";
-      slow.push_back(
-          {FindingCode::slow_arithmetic, Severity::fail,
-           fmt::format("In {}, its compute units do {} of their architecture's {:g} operations in a cycle{}.",
-                       paced.type, format_percent(*share), due_operations(paced), guess),
-           replace_it, "", "", 1 - *share});
-    }
-    report(std::move(slow));
-  }
-
   /// The units count only the cycles in which they have work.
   void check_rates() {
     std::vector<Finding> slow;
@@ -223,6 +224,25 @@ class PaceCheck {
   std::vector<Paced> paces_;
 };
 
+/// The paces that a survey's cases show, in the types whose figures have no limit of their own.
+SelfTest paces_of_cases(Evidence const& evidence) {
+  SelfTest shown;
+  for (auto const& rule : figure_rules()) {
+    if (!rule.peak || rule.model) continue;
+    auto const results = filter(evidence.measured, [&](Result const& result) { return rule.is_judged_by(result); });
+    if (results.empty()) continue;
+    auto const& best = *rule.best_founded(results);
+    Pace pace{.gop_per_s = rule.value_of(best), .is_lower_bound = basis_of(best) == Basis::lower_bound};
+    if (auto const per_cycle = metric_or_zero(best, matrix_metric::per_cycle); per_cycle > 0) {
+      pace.counted = {.per_cycle = per_cycle, .clock_mhz = metric_or_zero(best, matrix_metric::clock)};
+    }
+    // That has a finding of its own, and would explain any rate.
+    if (!pace.counted && has_low_power_limit(evidence.device)) continue;
+    shown.units.push_back({.type = std::string(rule.name), .pace = pace});
+  }
+  return shown;
+}
+
 }  // namespace
 
 bool has_low_power_limit(DeviceInfo const& device) {
@@ -235,6 +255,8 @@ bool has_low_power_limit(DeviceInfo const& device) {
 void pace(Evidence const& evidence, Assessment& assessment) {
   if (evidence.device.kind == DeviceKind::cpu) return;
   for (auto const* test : evidence.self_tests) PaceCheck(evidence, *test, assessment).run();
+  auto const of_cases = paces_of_cases(evidence);
+  PaceCheck(evidence, of_cases, assessment).check_operations();
   if (!has_low_power_limit(evidence.device)) return;
   auto const& hardware = evidence.device.hardware;
   assessment.report(

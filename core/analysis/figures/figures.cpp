@@ -19,11 +19,6 @@ bool has_type_and_memory(FigureRule const& rule, Result const& result) {
   return copy && copy->aligned && (copy->memory == MemoryKind::pinned || copy->memory == MemoryKind::pageable);
 }
 
-double metric_or_zero(Result const& result, char const* name) {
-  auto const found = result.metrics.find(name);
-  return found == result.metrics.end() ? 0 : found->second;
-}
-
 /// An absent axis is at its default, which is the first value.
 template <typename Choice>
 bool has_choice(Result const& result, std::string_view axis, Choice choice) {

@@ -128,11 +128,16 @@ std::string render_prometheus(Report const& report) {
     gauges.set("link_ceiling_bytes_per_second", "What the PCIe link carries each way, as it ran under load.", labels,
                bytes_per_second(ceiling_of(loaded_link(device).value_or(LinkSpeed{}))));
   }
+  auto const set_failed = [&](Labels const& labels, bool failed) {
+    gauges.set("case_failed", "Whether a case had wrong data, a driver error or a hang.", labels, failed ? 1 : 0);
+  };
+  for (auto const& burn_in : report.burn_ins) {
+    set_failed({{"host", host}, {"case", "burn-in"}, {"device", burn_in.device}}, !burn_in.failure.empty());
+  }
   for (auto const& result : report.results) {
     if (result.status == Status::skipped) continue;
     auto const labels = labels_of(result, host);
-    gauges.set("case_failed", "Whether a case had wrong data, a driver error or a hang.", labels,
-               result.status == Status::failed ? 1 : 0);
+    set_failed(labels, result.status == Status::failed);
     gauges.set("bandwidth_bytes_per_second", "Payload over the median time.", labels,
                bytes_per_second(result.gb_per_s()));
     if (auto const rate = result.gop_per_s()) {

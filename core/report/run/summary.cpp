@@ -158,6 +158,11 @@ Document summarise(Report const& report, Analysis const& analysis, RateUnit unit
 Document close_summary(Report const& report) {
   Document document;
   add_troubles(document, report);
+  for (auto const& burn_in : report.burn_ins) {
+    if (burn_in.failure.empty()) continue;
+    auto const text = fmt::format("The burn-in of {} failed: {}", burn_in.device, burn_in.failure);
+    document.emplace_back(doc::Paragraph{text, doc::Tone::bad});
+  }
   add_raw_samples(document, results_with(report, Status::ok));
   if (!report.complete) document.emplace_back(doc::Heading{"Incomplete: the run ended before all its cases had."});
   return document;

@@ -179,6 +179,16 @@ struct Investigation {
   bool operator==(Investigation const&) const = default;
 };
 
+/// One of the runs that `merge` has made a report of, by which the doctor judges it as it would its own file.
+struct MergedRun {
+  bool complete = false;
+  Context context{};
+  std::vector<std::string> devices{};  ///< their ids in the merged report
+  std::vector<Freeze> freezes{};       ///< that struck between two cases
+
+  bool operator==(MergedRun const&) const = default;
+};
+
 /// What a result file holds.
 struct Report {
   bool complete = false;
@@ -190,6 +200,7 @@ struct Report {
   std::vector<Report> against{};  ///< after `--against`, the one of the other side
   std::vector<SelfTest> self_tests{};
   std::vector<Freeze> freezes{};
+  std::vector<MergedRun> merged{};
 
   bool operator==(Report const&) const = default;
 };
