@@ -66,6 +66,21 @@ HostWords host_words_in(std::string_view line) {
   return hosts;
 }
 
+/// The key of "KEY: VALUE" or "KEY:", without quotes, and the value.
+std::pair<std::string_view, std::string_view> yaml_entry(std::string_view text) {
+  auto const colon = std::min(text.find(": "), text.size() - (text.ends_with(':') ? 1 : 0));
+  auto key = trim(text.substr(0, colon));
+  if (key.size() > 1 && (key[0] == '"' || key[0] == '\'') && key.ends_with(key[0])) key = key.substr(1, key.size() - 2);
+  return {key, trim(text.substr(std::min(colon + 1, text.size())))};
+}
+
+bool has_hosts_in_braces(std::string_view text) {
+  auto const inside = text.substr(std::min(text.find('{'), text.size()));
+  return std::ranges::any_of(split_outside_brackets(inside, "{,"), [](std::string const& entry) {
+    return entry.find(':') != std::string::npos && yaml_entry(trim(entry)).first == "hosts";
+  });
+}
+
 /// Ansible's inventories have lines that name groups and set variables.
 class Inventory {
  public:
@@ -100,19 +115,11 @@ class Inventory {
   std::string_view host_in_yaml(std::string_view text, std::size_t indent) {
     while (!parents_.empty() && parents_.back().indent >= indent) parents_.pop_back();
     bool const is_host = !parents_.empty() && parents_.back().is_hosts;
-    auto const end_of_key = std::min(text.find(": "), text.size() - (text.ends_with(':') ? 1 : 0));
-    auto const key = unquoted(trim(text.substr(0, end_of_key)));
-    auto const value = trim(text.substr(std::min(end_of_key + 1, text.size())));
+    auto const [key, value] = yaml_entry(text);
     parents_.push_back({indent, key == "hosts"});
-    bool const holds_a_group = !is_host && value.starts_with('{') && value.find("hosts") != std::string::npos;
-    if (holds_a_group || (key == "hosts" && !value.empty() && value != "{}"))
+    if (has_hosts_in_braces(text) || (key == "hosts" && !value.empty() && value != "{}"))
       throw UsageError("give each host a line of its own");
     return is_host ? key : "";
-  }
-
-  static std::string_view unquoted(std::string_view text) {
-    bool const is_quoted = text.size() > 1 && (text[0] == '"' || text[0] == '\'') && text.ends_with(text[0]);
-    return is_quoted ? text.substr(1, text.size() - 2) : text;
   }
 
   struct Key {

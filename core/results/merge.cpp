@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <set>
 
 #include <fmt/format.h>
@@ -52,23 +53,7 @@ std::string common_job(std::vector<std::pair<std::string, Report>> const& runs) 
   return jobs.size() == 1 ? *jobs.begin() : "";
 }
 
-/// What the merged report has no other place for. A report that is itself merged has that already.
-std::vector<MergedRun> take_outlines(Report& run) {
-  if (!run.merged.empty()) return std::move(run.merged);
-  MergedRun outline{run.complete, run.context};
-  for (auto const& device : run.devices) outline.devices.push_back(device.id);
-  auto const is_between_cases = [](Freeze const& freeze) { return freeze.device.empty(); };
-  std::ranges::copy_if(run.freezes, std::back_inserter(outline.freezes), is_between_cases);
-  std::erase_if(run.freezes, is_between_cases);
-  return {std::move(outline)};
-}
-
-}  // namespace
-
-void label_devices(Report& report, std::string const& label) {
-  auto const change = [&](std::string& id) {
-    if (!id.empty()) id.insert(0, label + '/');
-  };
+void change_ids(Report& report, std::function<void(std::string&)> const& change) {
   for (auto& device : report.devices) change(device.id);
   std::ranges::for_each(report.context.named_devices, change);
   auto const change_result = [&](Result& result) {
@@ -85,9 +70,46 @@ void label_devices(Report& report, std::string const& label) {
   for (auto& freeze : report.freezes) change(freeze.device);
   for (auto& burn_in : report.burn_ins) change(burn_in.device);
   for (auto& run : report.merged) {
+    change(run.label);
     std::ranges::for_each(run.devices, change);
     std::ranges::for_each(run.context.named_devices, change);
   }
+}
+
+/// Gives `host` to the devices that name none, and keeps what the merged report has no other place for.
+void outline(Report& run, std::string const& file, std::string const& label, std::string const& host) {
+  MergedRun kept{.file = file, .label = label, .complete = run.complete, .context = run.context};
+  if (auto const written = time_of_file(file); written && !parse_date(run.context.date)) {
+    kept.file_time = written->time_since_epoch();
+  }
+  for (auto& device : run.devices) {
+    kept.devices.push_back(device.id);
+    if (!device.host.empty()) continue;
+    device.host = host;
+    kept.given_host = host;
+  }
+  auto const is_between_cases = [](Freeze const& freeze) { return freeze.device.empty(); };
+  std::ranges::copy_if(run.freezes, std::back_inserter(kept.freezes), is_between_cases);
+  std::erase_if(run.freezes, is_between_cases);
+  run.merged.push_back(std::move(kept));
+}
+
+void restore_names(MergedRun const& kept, Report& run) {
+  auto const prefix = kept.label + '/';
+  change_ids(run, [&](std::string& id) {
+    if (id.starts_with(prefix)) id.erase(0, prefix.size());
+  });
+  for (auto& device : run.devices) {
+    if (device.host == kept.given_host) device.host.clear();
+  }
+}
+
+}  // namespace
+
+void label_devices(Report& report, std::string const& label) {
+  change_ids(report, [&](std::string& id) {
+    if (!id.empty()) id.insert(0, label + '/');
+  });
 }
 
 Report merge(std::vector<std::pair<std::string, Report>> runs) {
@@ -114,9 +136,7 @@ Report merge(std::vector<std::pair<std::string, Report>> runs) {
                       *context.cpus, cpus_of_hosts[host]));
       host += fmt::format(" with {} CPUs", *context.cpus);
     }
-    for (auto& device : run.devices) {
-      if (device.host.empty()) device.host = host;
-    }
+    if (run.merged.empty()) outline(run, file, label, host);
     all.complete &= run.complete;
     all.context.survey &= context.survey;
     auto& notes = all.context.notes;
@@ -126,7 +146,7 @@ Report merge(std::vector<std::pair<std::string, Report>> runs) {
       notes.push_back(fmt::format("{} is imported from {}.", label, context.imported_from));
     for (auto const& note : context.notes) notes.push_back(fmt::format("{}: {}", label, note));
     if (context.trouble) notes.push_back(fmt::format("{}: {}", label, context.trouble->message));
-    std::ranges::move(take_outlines(run), std::back_inserter(all.merged));
+    std::ranges::move(run.merged, std::back_inserter(all.merged));
     std::ranges::move(run.devices, std::back_inserter(all.devices));
     std::ranges::move(run.results, std::back_inserter(all.results));
     std::ranges::move(run.investigations, std::back_inserter(all.investigations));
@@ -137,18 +157,18 @@ Report merge(std::vector<std::pair<std::string, Report>> runs) {
   return all;
 }
 
-void for_each_merged_run(Report const& report, std::function<void(Report const&)> const& take) {
-  std::vector<Report> runs;
+std::vector<SavedRun> unmerge(Report const& report) {
+  std::vector<SavedRun> runs;
   std::map<std::string_view, std::size_t> run_of_device;
-  for (auto const& outline : report.merged) {
-    for (auto const& id : outline.devices) run_of_device[id] = runs.size();
-    runs.push_back({.complete = outline.complete, .context = outline.context, .freezes = outline.freezes});
+  for (auto const& kept : report.merged) {
+    for (auto const& id : kept.devices) run_of_device[id] = runs.size();
+    runs.push_back({{.complete = kept.complete, .context = kept.context, .freezes = kept.freezes}, kept.file});
+    if (kept.file_time) runs.back().file_time = Moment(*kept.file_time);
   }
-  // For whatever a program has added since.
   Report rest{.complete = report.complete, .context = report.context};
   auto const owner_of = [&](std::string const& id) -> Report& {
     auto const found = run_of_device.find(id);
-    return found == run_of_device.end() ? rest : runs[found->second];
+    return found == run_of_device.end() ? rest : runs[found->second].report;
   };
   auto const share_out = [&](auto list) {
     for (auto const& item : report.*list) (owner_of(item.device).*list).push_back(item);
@@ -160,8 +180,9 @@ void for_each_merged_run(Report const& report, std::function<void(Report const&)
   share_out(&Report::freezes);
   share_out(&Report::burn_ins);
 
-  std::ranges::for_each(runs, take);
-  if (!rest.devices.empty() || !rest.results.empty() || rest.context.trouble) take(rest);
+  for (std::size_t i = 0; i < runs.size(); ++i) restore_names(report.merged[i], runs[i].report);
+  if (!rest.devices.empty() || !rest.results.empty() || rest.context.trouble) runs.push_back({std::move(rest)});
+  return runs;
 }
 
 }  // namespace ferry

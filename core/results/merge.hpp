@@ -1,18 +1,26 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include <ferry/files.hpp>
 
 #include "device/identity.hpp"
+#include "results/dates.hpp"
 
 namespace ferry {
 
 /// Makes "cuda:0" "LABEL/cuda:0" throughout. `label_of` gives it back.
 void label_devices(Report& report, std::string const& label);
 
-/// Hands over each run that `merge` put into the report, with its devices' ids as they are there.
-void for_each_merged_run(Report const& report, std::function<void(Report const&)> const& take);
+struct SavedRun {
+  Report report;
+  std::string file{};
+  std::optional<Moment> file_time{};
+};
+
+/// Undoes `merge`. Whatever a program has added to the report since comes last, with no file.
+std::vector<SavedRun> unmerge(Report const& report);
 
 }  // namespace ferry

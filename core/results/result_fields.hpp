@@ -272,6 +272,10 @@ void fields(auto& file, Is<BurnIn> auto& burn_in) {
 }
 
 void fields(auto& file, Is<MergedRun> auto& run) {
+  file.always("file", run.file);
+  file.given("file_time_s", run.file_time);
+  file.always("label", run.label);
+  file.given("given_host", run.given_host);
   file.always("complete", run.complete);
   file.always("context", run.context);
   file.always("devices", run.devices);

@@ -5,7 +5,8 @@
 #include <ferry/report.hpp>
 
 #include "analysis/doctoring.hpp"
-#include "results/dates.hpp"
+#include "results/merge.hpp"
+#include "support/folder.hpp"
 
 namespace ferry::test {
 namespace {
@@ -267,6 +268,27 @@ TEST(Doctor, AGpuThatSeveralBackendsSeeIsOneDeviceWithAllItsResults) {
 TEST(Doctor, AMergedReportKeepsItsHostsApart) {
   auto const merged = merge({{"a.json", node({55, 55}, "a")}, {"b.json", node({55}, "b")}});
   EXPECT_EQ(judged({merged}), "fail: fail device-missing b");
+}
+
+TEST(Doctor, MergingCanBeUndone) {
+  auto nameless = node({55, 50}, "");
+  nameless.context.named_devices = {"cuda:1"};
+  auto const twice = node({55}, "box");
+  auto const merged = merge({{"x/a", nameless}, {"rest", merge({{"y/a", twice}, {"y/b", twice}, {"z", Report{}}})}});
+  auto const was = [](std::string const& file, Report const& run) {
+    return AllOf(Field(&SavedRun::file, file), Field(&SavedRun::report, run));
+  };
+  EXPECT_THAT(unmerge(merged), ElementsAre(was("x/a", nameless), was("y/a", twice), was("y/b", twice), was("z", {})));
+}
+
+TEST(Doctor, MergingMakesNoLogNewer) {
+  Folder const folder;
+  auto const old_log = folder.write("b.txt", "");
+  auto const now = std::chrono::system_clock::now();
+  std::filesystem::last_write_time(old_log, std::chrono::file_clock::now() - std::chrono::days(30));
+  auto const merged = merge({{folder.write("a.txt", ""), node({55}, "a")}, {old_log, node({55}, "b")}});
+  EXPECT_EQ(judged(parse_reports(render(merged, {Format::json})), {.host_names = {"a", "b"}, .now = now}),
+            "fail: fail host-missing b, info stale-result b");
 }
 
 TEST(Doctor, AMergedFileIsJudgedAsItsRunsAre) {

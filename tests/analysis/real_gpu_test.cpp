@@ -47,6 +47,12 @@ TEST(ARealGpu, DoesNotPassASurveyInWhichOneTypeIsSlow) {
   EXPECT_THAT(slowed("compute:fma", "fp64", 0.8), StartsWith("pass"));
 }
 
+TEST(ARealGpu, ASustainedLoadIsHeldAgainstItsOwnType) {
+  auto survey = saved_h200("survey");
+  change_results(survey, "cuda:0", "compute:matrix", [](Result& result) { result.axes.back().second = "sustained"; });
+  EXPECT_THAT(judged({survey}), StartsWith("pass"));
+}
+
 TEST(ARealGpu, ShowsAFailedBurnInInAReport) {
   auto checkup = saved_h200("checkup");
   auto const gauge = [](int value) { return ContainsRegex(fmt::format("case_failed.case=.burn-in[^ ]* {}", value)); };

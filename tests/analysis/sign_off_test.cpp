@@ -187,8 +187,9 @@ TEST(HostLists, AreReadAsEachLauncherWritesThem) {
     EXPECT_THAT(parse_host_list(text), ElementsAre("n1", "n3")) << text;
   }
   EXPECT_THAT(parse_host_list("n[09:10]-[a:b]"), ElementsAre("n09-a", "n09-b", "n10-a", "n10-b"));
-  EXPECT_THAT(parse_host_list("a:\n  hosts :\n    'n1':\nb:\n  \"hosts\":\n    n2 : {role: hosts}"),
-              ElementsAre("n1", "n2"));
+  EXPECT_THAT(
+      parse_host_list("a:\n  hosts :\n    'n1':\nb:\n  \"hosts\":\n    n2 : {role: hosts}\n  vars: {known_hosts: x}"),
+      ElementsAre("n1", "n2"));
   EXPECT_THAT(parse_host_list("n1 8 root@n2 8"), ElementsAre("n1", "n2"));
 }
 
@@ -196,8 +197,9 @@ TEST(HostLists, ThatAreInDoubtAreRefused) {
   EXPECT_THAT([] { parse_host_list("# none\n"); }, Refuses("no host"));
   EXPECT_THAT([] { parse_host_list("n1\nn[5-2]"); }, Refuses("line 2"));
   EXPECT_THAT([] { parse_host_list("all:\n  hosts:\n    n1:\n\tx: 1\n    n2:\n"); }, Refuses("tabs"));
-  EXPECT_THAT([] { parse_host_list("all:\n  hosts:\n    n1:\n  children:\n    g: {hosts: {n2: }}"); },
-              Refuses("a line of its own"));
+  for (std::string const group : {" {hosts: {n2: }}", "\n  {vars: {}, 'hosts': {n2: }}", " &name {hosts: {n2: }}"}) {
+    EXPECT_THAT([&] { parse_host_list("a:\n  hosts:\n    n1:\nb:" + group); }, Refuses("a line of its own")) << group;
+  }
   EXPECT_THAT([] { parse_host_list("n[1-4"); }, Refuses("no host's name"));
   for (auto const* text : {"n1+---", "- n1", "n1\n...\nn9", "-w n1"}) {
     EXPECT_THAT([&] { parse_host_list(text); }, Refuses("no host's name")) << text;

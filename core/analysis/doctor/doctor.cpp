@@ -11,6 +11,7 @@
 #include "analysis/doctor/examine.hpp"
 #include "analysis/doctor/host_names.hpp"
 #include "analysis/doctor/requirements.hpp"
+#include "base/strings.hpp"
 #include "results/doubt_words.hpp"
 #include "results/merge.hpp"
 #include "results/query.hpp"
@@ -247,11 +248,9 @@ Doctor::Doctor(Expectations expected) : state_(std::make_unique<State>(State{std
 Doctor::~Doctor() = default;
 
 void Doctor::add(Report const& report, std::string const& source, std::optional<Moment> file_time) {
-  auto const add_run = [&](Report const& run) { state_->add_run(run, source, file_time); };
-  if (report.merged.empty()) {
-    add_run(report);
-  } else {
-    for_each_merged_run(report, add_run);
+  if (report.merged.empty()) return state_->add_run(report, source, file_time);
+  for (auto const& run : unmerge(report)) {
+    state_->add_run(run.report, run.file.empty() ? source : input_name(run.file), run.file_time);
   }
 }
 

@@ -224,21 +224,28 @@ class PaceCheck {
   std::vector<Paced> paces_;
 };
 
-/// The paces that a survey's cases show, in the types whose figures have no limit of their own.
+/// The paces that a survey's cases show.
 SelfTest paces_of_cases(Evidence const& evidence) {
   SelfTest shown;
+  auto const add = [&](std::string const& type, Result const& result, std::optional<CountedPace> counted) {
+    Pace const pace{.gop_per_s = result.gop_per_s().value_or(0),
+                    .counted = counted,
+                    .is_lower_bound = basis_of(result) == Basis::lower_bound};
+    shown.units.push_back({.type = type, .pace = pace});
+  };
+  auto const is_counted = [](Result const& result) { return metric_or_zero(result, matrix_metric::per_cycle) > 0; };
+  for (auto const* result : filter(evidence.measured, is_counted)) {
+    add(std::string(matrix_prefix) + axis_or<std::string>(*result, "type", "fp16"), *result,
+        CountedPace{metric_or_zero(*result, matrix_metric::per_cycle), metric_or_zero(*result, matrix_metric::clock)});
+  }
+
+  // A power limit would explain any other rate: one that was lowered, or any under a sustained load.
+  if (has_low_power_limit(evidence.device)) return shown;
   for (auto const& rule : figure_rules()) {
-    if (!rule.peak || rule.model) continue;
+    if (!rule.peak || rule.model || rule.source.matrix_load == MatrixLoad::sustained) continue;
     auto const results = filter(evidence.measured, [&](Result const& result) { return rule.is_judged_by(result); });
     if (results.empty()) continue;
-    auto const& best = *rule.best_founded(results);
-    Pace pace{.gop_per_s = rule.value_of(best), .is_lower_bound = basis_of(best) == Basis::lower_bound};
-    if (auto const per_cycle = metric_or_zero(best, matrix_metric::per_cycle); per_cycle > 0) {
-      pace.counted = {.per_cycle = per_cycle, .clock_mhz = metric_or_zero(best, matrix_metric::clock)};
-    }
-    // That has a finding of its own, and would explain any rate.
-    if (!pace.counted && has_low_power_limit(evidence.device)) continue;
-    shown.units.push_back({.type = std::string(rule.name), .pace = pace});
+    if (auto const& best = *rule.best_founded(results); !is_counted(best)) add(std::string(rule.name), best, {});
   }
   return shown;
 }

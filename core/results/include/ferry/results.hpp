@@ -181,6 +181,10 @@ struct Investigation {
 
 /// One of the runs that `merge` has made a report of, by which the doctor judges it as it would its own file.
 struct MergedRun {
+  std::string file{};
+  std::optional<Seconds> file_time{};  ///< since 1970, for a run that has no date
+  std::string label{};                 ///< that stands before its devices' ids, and a slash
+  std::string given_host{};            ///< to those of its devices that named none
   bool complete = false;
   Context context{};
   std::vector<std::string> devices{};  ///< their ids in the merged report
