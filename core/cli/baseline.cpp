@@ -21,8 +21,7 @@ bool is_unguarded_in_turns(Comparison const& comparison) {
   auto const is_unjudged = [](Row const& row) {
     return row.estimate.change == Change::inconclusive && !row.estimate.ratio;
   };
-  return comparison.took_turns() &&
-         (comparison.of_runs == Verdict::inconclusive || std::ranges::any_of(comparison.rows, is_unjudged));
+  return comparison.took_turns() && std::ranges::any_of(comparison.rows, is_unjudged);
 }
 
 /// A runner's CPUs have their busy spells. A GPU that slows down needs a look.
@@ -57,8 +56,9 @@ int Criteria::exit_code(Comparison const& comparison, Purpose purpose, std::stri
   bool const failed = verdict == Verdict::fail || (verdict == Verdict::inconclusive && strict);
   // Noise comes and goes, but a figure that B lacks is unguarded in every run. Other devices can do other things.
   bool const lacks_a_figure = purpose == Purpose::verdict && std::ranges::any_of(rows, &Row::lacking_in_b);
+  bool const a_crashed = purpose == Purpose::verdict && comparison.of_runs == Verdict::inconclusive;
   bool const has_gap =
-      lacks_a_figure || is_unguarded_in_turns(comparison) || std::ranges::any_of(rows, is_of_slower_gpu);
+      lacks_a_figure || a_crashed || is_unguarded_in_turns(comparison) || std::ranges::any_of(rows, is_of_slower_gpu);
   if (!failed && !has_gap) return exit_code::ok;
   auto first = std::ranges::find_if(rows, &Row::fails);
   if (first == rows.end()) first = std::ranges::find_if(rows, &Row::lacking_in_b);

@@ -1,6 +1,7 @@
 // Sides that differ in their device, their clock or the work that they count.
 
 #include <ferry/compare.hpp>
+#include <ferry/files.hpp>
 #include <ferry/report.hpp>
 
 #include "support/matchers.hpp"
@@ -187,6 +188,45 @@ TEST_F(UnlikeSides, AFleetThatLostAHostLacksItsFigures) {
   EXPECT_TRUE(comparison.rows.at(2).lacking_in_b());
   EXPECT_THAT(comparison.notes, Contains("Hosts that B lacks: n2"));
   EXPECT_EQ(compare({b}, {a}).verdict(), Verdict::pass);
+}
+
+TEST_F(UnlikeSides, AHostIsItselfWithItsDomain) {
+  a = runs_on({"n0", "n1"});
+  b = runs_on({"N0", "n1.example.org"});
+  EXPECT_THAT(compare({a}, {b}).rows,
+              ElementsAre(Field(&Row::device_b, StartsWith("n0/")), Field(&Row::device_b, StartsWith("n1/"))));
+}
+
+TEST_F(UnlikeSides, EachHostOfAFleetHasItsOwnDevice) {
+  a = b = runs_on({"n0", "n1"});
+  a[1].devices[0].driver = "580";
+  b[1].devices[0].driver = "590";
+  a[0].devices[0].name = "old";
+  b[0].devices[0].name = "new";
+  auto const comparison = compare({a}, {b});
+  EXPECT_FALSE(comparison.different_devices);
+  EXPECT_THAT(comparison.differences, Contains(Field(&Comparison::Difference::b, "590")));
+}
+
+TEST_F(UnlikeSides, AFigureThatSomeRepeatsLackIsUnguarded) {
+  a = b = runs_on({"n0", "n0", "n0"});
+  for (auto* runs : {&a, &b}) {
+    for (auto& run : *runs) run.results.push_back(measured("download:aligned", 50));
+  }
+  b.push_back(report_of({measured("another:program", 50)}));
+  EXPECT_FALSE(compare({a}, {b}).rows.at(1).lacking_in_b());
+  b[0].results.pop_back();
+  EXPECT_TRUE(compare({a}, {b}).rows.at(1).lacking_in_b());
+}
+
+TEST_F(UnlikeSides, MergingHidesNoTrouble) {
+  auto runs = runs_on({"n0", "n1"});
+  a = {merge({{"0", runs[0]}, {"1", runs[1]}})};
+  runs[1].context.trouble = Trouble{"case-failed", "the driver gave up"};
+  b = {merge({{"0", runs[0]}, {"1", runs[1]}})};
+  auto const comparison = compare({a}, {b});
+  EXPECT_EQ(comparison.verdict(), Verdict::fail);
+  EXPECT_THAT(comparison.notes, Contains(HasSubstr("the driver gave up")));
 }
 
 TEST_F(UnlikeSides, RunsArePooledUnlessHalfOfSeveralHostsAreShared) {

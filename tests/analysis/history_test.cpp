@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <ferry/files.hpp>
 #include <ferry/history.hpp>
 
 #include "support/histories.hpp"
@@ -147,6 +148,13 @@ TEST(History, ARunBetweenTwoLevelsGoesWithItsLabels) {
   EXPECT_EQ(shifts_in(runs), "step 11.json ×1.2");
   runs[10].second.context.labels["driver"] = "580";
   EXPECT_EQ(shifts_in(runs), "step 10.json ×1.2");
+}
+
+TEST(History, AFailedBurnInIsAFailureEvenInAMergedFile) {
+  auto runs = nights({20, 20});
+  runs[1].second.burn_ins.push_back({.device = runs[1].second.devices[0].id, .failure = "wrong data"});
+  auto const history = history_of({{"all.json", merge(runs)}});
+  EXPECT_THAT(history.runs.at(1).report.results, ElementsAre(Ended(Status::failed, "wrong data")));
 }
 
 TEST(History, FailedAndMissingFiguresAreGapsThatAreNamed) {

@@ -1,3 +1,4 @@
+#include <ferry/report.hpp>
 #include <ferry/results.hpp>
 
 #include "report/data/json.hpp"
@@ -301,6 +302,14 @@ TEST_F(Judging, SavedDevicesAreNamedAsLiveOnesAre) {
   EXPECT_THAT(sh(doctor + "--device cuda:0,cuda:7"), Exits(3, "'cuda:7'; choose from:\n  cuda:0  Made-up GPU"));
   EXPECT_THAT(sh(doctor + "--device 0"), Exits(3, "no saved device"));
   EXPECT_THAT(sh(doctor + "--backend opencl"), Exits(0, "--backend has no effect"));
+}
+
+TEST_F(Judging, ASideAThatWasCutShortGuardsNothing) {
+  auto run = report_of({measured("upload:aligned", 50)});
+  folder.write("whole.json", render(run, {Format::json}));
+  run.complete = false;
+  folder.write("cut.json", render(run, {Format::json}));
+  EXPECT_THAT(sh("ferry compare cut.json whole.json"), Exits(3, "no run of A ended well"));
 }
 
 TEST_F(Judging, GbenchHasARowForEachRepetitionAndNoBackend) {

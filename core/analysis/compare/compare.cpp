@@ -121,9 +121,39 @@ Question question_of(RunGroup const& group, DevicePair devices, bool chosen) {
   return of_set_up.empty() && !are_different_devices(devices, chosen) ? Question::code : Question::machine;
 }
 
+/// In a fleet, each host has a device of its own with that id, or none.
+DevicePair devices_in(RunGroup const& group, DevicePair devices) {
+  if (group.host.empty()) return devices;
+  auto const among = [](std::vector<Report const*> const& runs, DeviceInfo const* like) -> DeviceInfo const* {
+    for (auto const* run : runs) {
+      if (auto const* own = like != nullptr ? find_device(*run, like->id) : nullptr) return own;
+    }
+    return nullptr;
+  };
+  return {among(group.a, devices.a), among(group.b, devices.b)};
+}
+
+/// B's runs that have any of A's cases. A folder may hold another program's runs too.
+std::size_t repeats_in_b(RunGroup const& group) {
+  std::set<std::string_view> cases;
+  for (auto const* run : group.a) {
+    for (auto const& result : run->results) cases.insert(result.name);
+  }
+  auto const is_of_a = [&](Result const& result) { return cases.contains(result.name); };
+  auto const repeats_a = [&](Report const* run) { return std::ranges::any_of(run->results, is_of_a); };
+  return static_cast<std::size_t>(std::ranges::count_if(group.b, repeats_a));
+}
+
+/// What each of A's several runs has, each of B's should have.
+std::size_t runs_without(Match const& match, std::size_t runs_of_a, std::size_t runs_of_b) {
+  bool const is_in_all_of_a = runs_of_a > 1 && match.a.size() >= runs_of_a;
+  return is_in_all_of_a && !match.b.empty() ? runs_of_b - std::min(runs_of_b, match.b.size()) : 0;
+}
+
 /// One pair of devices in one group of runs.
 struct Matched {
   RunGroup const* group;
+  std::size_t runs_of_b;
   DevicePair devices;
   std::string id_a;
   std::string id_b;
@@ -178,33 +208,36 @@ Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const&
   auto& differences = comparison.differences;
   auto const pairs = pair_devices(a, b);
   bool const chosen = !a.device.empty() && !b.device.empty();
-  comparison.different_devices = has_only_different_devices(pairs, chosen);
-  for (auto const devices : pairs) {
-    if (devices.a != nullptr && devices.b != nullptr) add_differences(differences, *devices.a, *devices.b);
-  }
 
   auto const groups = group_runs(a, b);
   std::vector<Matched> matched;
+  std::vector<DevicePair> all_pairs;
   std::size_t judged = 0;
   for (auto const& group : groups) {
     auto const of_a = results_in(group.a);
     auto const of_b = results_in(group.b);
-    for (auto const devices : pairs) {
+    auto const runs_of_b = repeats_in_b(group);
+    for (auto const pair : pairs) {
+      auto const devices = all_pairs.emplace_back(devices_in(group, pair));
+      if (devices.a != nullptr && devices.b != nullptr) add_differences(differences, *devices.a, *devices.b);
       auto const results_a = devices.a != nullptr ? of_a.of(devices.a->id) : Results{};
       auto const results_b = devices.b != nullptr ? of_b.of(devices.b->id) : Results{};
       auto matches = match_results(results_a, results_b, options.defaults, host_times, comparison.notes);
       for (auto const& match : matches) judged += match.a.empty() || match.b.empty() ? 0U : 1U;
-      matched.push_back({&group, devices, id_in(group, results_a), id_in(group, results_b), std::move(matches)});
+      matched.push_back(
+          {&group, runs_of_b, devices, id_in(group, results_a), id_in(group, results_b), std::move(matches)});
     }
   }
+  comparison.different_devices = has_only_different_devices(all_pairs, chosen);
   std::set<std::string> failing_hosts;
-  for (auto const& [group, devices, id_a, id_b, matches] : matched) {
+  for (auto const& [group, runs_of_b, devices, id_a, id_b, matches] : matched) {
     auto const question = options.guards_code ? Question::code : question_of(*group, devices, chosen);
     auto const own_shifts = shifts_beyond_drift(matches, group->a.size(), group->b.size(), judged);
     for (std::size_t i = 0; i < matches.size(); ++i) {
       auto row = judge(matches[i], devices, {threshold, judged}, question, own_shifts[i], comparison.notes);
       if (!row) continue;
       point_into_reports(*row, host_times);
+      row->runs_skipped += runs_without(matches[i], group->a.size(), runs_of_b);
       row->device_a = id_a;
       row->device_b = id_b;
       comparison.rows.push_back(*row);

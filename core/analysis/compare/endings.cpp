@@ -11,11 +11,20 @@
 namespace ferry {
 namespace {
 
+/// Also each run that was merged into it.
+bool all_ended_well(Report const& run) {
+  return ended_well(run) &&
+         std::ranges::none_of(run.merged, [](MergedRun const& each) { return each.context.trouble.has_value(); });
+}
+
 void note_bad_endings(char letter, Side const& side, std::vector<std::string>& notes) {
+  auto const note_trouble = [&](Context const& context) {
+    if (context.trouble) notes.push_back(fmt::format("{}'s run failed: {}", letter, context.trouble->message));
+  };
   for (auto const& run : side.runs) {
-    if (auto const& trouble = run.context.trouble) {
-      notes.push_back(fmt::format("{}'s run failed: {}", letter, trouble->message));
-    } else if (!run.complete) {
+    note_trouble(run.context);
+    for (auto const& each : run.merged) note_trouble(each.context);
+    if (!run.complete && !run.context.trouble) {
       notes.push_back(fmt::format("{} is incomplete: its run ended before all its cases had.", letter));
     }
   }
@@ -53,8 +62,8 @@ void note_failures_of_a(Side const& a, std::vector<std::string>& notes) {
 
 void judge_endings(Comparison& comparison) {
   // Nobody can tell which rows such a baseline lacks, and so what is not being guarded.
-  if (std::ranges::none_of(comparison.a.runs, ended_well)) comparison.of_runs = Verdict::inconclusive;
-  if (!std::ranges::all_of(comparison.b.runs, ended_well)) comparison.of_runs = Verdict::fail;
+  if (std::ranges::none_of(comparison.a.runs, all_ended_well)) comparison.of_runs = Verdict::inconclusive;
+  if (!std::ranges::all_of(comparison.b.runs, all_ended_well)) comparison.of_runs = Verdict::fail;
   note_bad_endings('B', comparison.b, comparison.notes);
   note_bad_endings('A', comparison.a, comparison.notes);
   note_failures_of_a(comparison.a, comparison.notes);

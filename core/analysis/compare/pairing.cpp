@@ -7,6 +7,7 @@
 
 #include <fmt/ranges.h>
 
+#include "analysis/doctor/host_names.hpp"
 #include "device/selectors.hpp"
 
 namespace ferry {
@@ -147,22 +148,35 @@ std::set<std::string> hosts_of(Side const& side) {
   return hosts;
 }
 
-/// CI's throw-away hosts have new names each time, though one may come round again.
-bool are_one_fleet(Side const& a, Side const& b) {
-  auto const of_a = hosts_of(a);
-  auto const of_b = hosts_of(b);
-  auto const fewer = std::min(of_a.size(), of_b.size());
-  auto const shared = std::ranges::count_if(of_a, [&](std::string const& host) { return of_b.contains(host); });
-  return fewer >= 2 && std::cmp_greater_equal(2 * shared, fewer);
+/// Those of B's hosts that A has too, each with A's spelling of it.
+std::map<std::string, std::string> shared_hosts(std::set<std::string> const& of_a, std::set<std::string> const& of_b) {
+  std::vector<std::string> const names(of_a.begin(), of_a.end());
+  check::HostIndex const index(names);
+  std::map<std::string, std::string> shared;
+  for (auto const& host : of_b) {
+    if (of_a.contains(host)) {
+      shared[host] = host;
+    } else if (auto const places = index.find(host); places.size() == 1) {
+      shared[host] = names[places[0]];
+    }
+  }
+  return shared;
 }
 
 }  // namespace
 
 std::vector<RunGroup> group_runs(Side const& a, Side const& b) {
-  bool const by_host = are_one_fleet(a, b);
+  auto const of_a = hosts_of(a);
+  auto const of_b = hosts_of(b);
+  auto const shared = shared_hosts(of_a, of_b);
+  // CI's throw-away hosts have new names each time, though one may come round again.
+  auto const fewer = std::min(of_a.size(), of_b.size());
+  bool const by_host = fewer >= 2 && 2 * shared.size() >= fewer;
+  auto const as_in_a = [&](std::string const& host) { return shared.contains(host) ? shared.at(host) : host; };
+
   std::map<std::string, RunGroup> named;
   for (auto const& run : a.runs) named[by_host ? run.context.host : ""].a.push_back(&run);
-  for (auto const& run : b.runs) named[by_host ? run.context.host : ""].b.push_back(&run);
+  for (auto const& run : b.runs) named[by_host ? as_in_a(run.context.host) : ""].b.push_back(&run);
   std::vector<RunGroup> groups;
   groups.reserve(named.size());
   for (auto& [host, group] : named) {

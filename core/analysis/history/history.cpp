@@ -13,6 +13,7 @@
 #include "analysis/history/tracks.hpp"
 #include "base/strings.hpp"
 #include "results/dates.hpp"
+#include "results/merge.hpp"
 
 namespace ferry {
 namespace trend {
@@ -121,10 +122,14 @@ HistoryBuilder::HistoryBuilder(HistoryOptions options)
 HistoryBuilder::~HistoryBuilder() = default;
 
 void HistoryBuilder::add(Report const& report, std::string const& file) {
-  auto [figures, failures] = trend::readings_of(report, state_->subjects);
-  figures.shrink_to_fit();
-  Report outline{report.complete, report.context, report.devices, std::move(failures)};
-  state_->records.push_back({{file, std::move(outline)}, parse_date(report.context.date), std::move(figures)});
+  auto const add_run = [&](Report const& run) {
+    auto [figures, failures] = trend::readings_of(run, state_->subjects);
+    figures.shrink_to_fit();
+    Report outline{run.complete, run.context, run.devices, std::move(failures)};
+    state_->records.push_back({{file, std::move(outline)}, parse_date(run.context.date), std::move(figures)});
+  };
+  if (report.merged.empty()) return add_run(report);
+  for (auto const& run : unmerge(report)) add_run(run.report);
 }
 
 History HistoryBuilder::build() const {

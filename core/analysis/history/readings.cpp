@@ -83,6 +83,10 @@ Readings readings_of(Report const& report, Subjects& subjects) {
     if (result.clock == Clock::host) continue;
     if (auto const on_host = on_host_clock(result)) add(*on_host, device->second, true);
   }
+  for (auto const& burn_in : report.burn_ins) {
+    if (burn_in.failure.empty()) continue;
+    readings.failures.push_back(as_failure({.name = "burn-in", .device = burn_in.device}, burn_in.failure));
+  }
   return readings;
 }
 
