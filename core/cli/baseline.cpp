@@ -56,7 +56,7 @@ int Criteria::exit_code(Comparison const& comparison, Purpose purpose, std::stri
   bool const failed = verdict == Verdict::fail || (verdict == Verdict::inconclusive && strict);
   // Noise comes and goes, but a figure that B lacks is unguarded in every run. Other devices can do other things.
   bool const lacks_a_figure = purpose == Purpose::verdict && std::ranges::any_of(rows, &Row::lacking_in_b);
-  bool const a_crashed = purpose == Purpose::verdict && comparison.of_runs == Verdict::inconclusive;
+  bool const a_crashed = comparison.of_runs == Verdict::inconclusive;
   bool const has_gap =
       lacks_a_figure || a_crashed || is_unguarded_in_turns(comparison) || std::ranges::any_of(rows, is_of_slower_gpu);
   if (!failed && !has_gap) return exit_code::ok;

@@ -79,8 +79,8 @@ void change_ids(Report& report, std::function<void(std::string&)> const& change)
 /// Gives `host` to the devices that name none, and keeps what the merged report has no other place for.
 void outline(Report& run, std::string const& file, std::string const& label, std::string const& host) {
   MergedRun kept{.file = file, .label = label, .complete = run.complete, .context = run.context};
-  if (auto const written = time_of_file(file); written && !parse_date(run.context.date)) {
-    kept.file_time = written->time_since_epoch();
+  if (!parse_date(run.context.date)) {
+    if (auto const written = time_of_file(file)) kept.file_time = written->time_since_epoch();
   }
   for (auto& device : run.devices) {
     kept.devices.push_back(device.id);

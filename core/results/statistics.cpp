@@ -5,6 +5,8 @@
 
 #include <boost/math/distributions/binomial.hpp>
 
+#include "results/query.hpp"
+
 namespace ferry {
 namespace {
 
@@ -30,12 +32,7 @@ std::optional<Interval<double>> median_interval(std::vector<double> values) {
   return Interval<double>{values[dropped], values[values.size() - 1 - dropped]};
 }
 
-bool took_turns(Result const& a, Result const& b) {
-  auto const batch = [](Result const& result) {
-    return result.metrics.contains("batch") ? result.metrics.at("batch") : 0;
-  };
-  return batch(a) == batch(b);
-}
+bool took_turns(Result const& a, Result const& b) { return metric_or_zero(a, "batch") == metric_or_zero(b, "batch"); }
 
 Ratio time_ratio(Result const& a, Result const& b) {
   Ratio ratio{.value = b.time.value().p50 / a.time.value().p50, .interval = {}};
