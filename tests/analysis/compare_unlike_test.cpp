@@ -190,6 +190,23 @@ TEST_F(UnlikeSides, AFleetThatLostAHostLacksItsFigures) {
   EXPECT_EQ(compare({b}, {a}).verdict(), Verdict::pass);
 }
 
+TEST_F(UnlikeSides, AFleetsLastHostStandsForNoOtherExceptInAGate) {
+  a = runs_on({"n0", "n1"});
+  b = runs_on({"n0"});
+  EXPECT_THAT(compare({a}, {b}).notes, Contains("Hosts that B lacks: n1"));
+  EXPECT_EQ(compare({a}, {b}, {.guards_code = true}).verdict(), Verdict::pass);
+}
+
+TEST_F(UnlikeSides, EachHostNeedsARunOfAThatEndedWell) {
+  a = b = runs_on({"n0", "n1"});
+  a[1].complete = false;
+  auto const comparison = compare({a}, {b});
+  EXPECT_EQ(comparison.verdict(), Verdict::inconclusive);
+  EXPECT_THAT(comparison.notes, Contains("Hosts with no run in A that ended well: n1"));
+  a.push_back(b[1]);
+  EXPECT_EQ(compare({a}, {b}).verdict(), Verdict::pass);
+}
+
 TEST_F(UnlikeSides, AHostIsItselfWithItsDomain) {
   a = runs_on({"n0", "n1"});
   b = runs_on({"N0", "n1.example.org"});
@@ -219,6 +236,17 @@ TEST_F(UnlikeSides, AFigureThatSomeRepeatsLackIsUnguarded) {
   EXPECT_TRUE(compare({a}, {b}).rows.at(1).lacking_in_b());
 }
 
+TEST_F(UnlikeSides, ARepeatMayBeSavedInSeveralFiles) {
+  a = b = runs_on({"n0", "n0", "n0"});
+  for (auto& run : a) {
+    run.results.push_back(measured("download:aligned", 50));
+    b.emplace_back(run).results = {run.results.back()};
+  }
+  EXPECT_EQ(compare({a}, {b}).verdict(), Verdict::pass);
+  b.pop_back();
+  EXPECT_TRUE(compare({a}, {b}).rows.at(1).lacking_in_b());
+}
+
 TEST_F(UnlikeSides, MergingHidesNoTrouble) {
   auto runs = runs_on({"n0", "n1"});
   a = {merge({{"0", runs[0]}, {"1", runs[1]}})};
@@ -235,7 +263,7 @@ TEST_F(UnlikeSides, RunsArePooledUnlessHalfOfSeveralHostsAreShared) {
     b = runs_on(hosts);
     return compare({a}, {b}).rows.size();
   };
-  EXPECT_EQ(rows_against({"n0"}), 1U);
+  EXPECT_EQ(rows_against({"x"}), 1U);
   EXPECT_EQ(rows_against({"x", "y", "z"}), 1U);
   EXPECT_EQ(rows_against({"n0", "y", "z"}), 1U);
   EXPECT_EQ(rows_against({"n0", "n1", "y", "z"}), 6U);

@@ -127,7 +127,7 @@ TEST_F(AgainstAnother, ASideThatIsLostIsNamedAndLeavesNoProcess) {
 }
 
 TEST_F(AgainstAnother, ACrashAtTheOtherSidesEndIsNoPass) {
-  EXPECT_THAT(sh(command("TROUBLE=crash-at-end", "WORTH=1000000")), Exits(3, "no run of A ended well"));
+  EXPECT_THAT(sh(command("TROUBLE=crash-at-end", "WORTH=1000000")), Exits(3, "a run of A ended badly"));
 }
 
 TEST_F(AgainstAnother, AProgramThatTakesNoTurnsIsRefused) {

@@ -309,7 +309,7 @@ TEST_F(Judging, ASideAThatWasCutShortGuardsNothing) {
   folder.write("whole.json", render(run, {Format::json}));
   run.complete = false;
   folder.write("cut.json", render(run, {Format::json}));
-  EXPECT_THAT(sh("ferry compare cut.json whole.json"), Exits(3, "no run of A ended well"));
+  EXPECT_THAT(sh("ferry compare cut.json whole.json"), Exits(3, "a run of A ended badly"));
 }
 
 TEST_F(Judging, GbenchHasARowForEachRepetitionAndNoBackend) {

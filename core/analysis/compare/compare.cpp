@@ -133,32 +133,38 @@ DevicePair devices_in(RunGroup const& group, DevicePair devices) {
   return {among(group.a, devices.a), among(group.b, devices.b)};
 }
 
-/// B's runs that have any of A's cases. A folder may hold another program's runs too.
-std::size_t repeats_in_b(RunGroup const& group) {
-  std::set<std::string_view> cases;
-  for (auto const* run : group.a) {
-    for (auto const& result : run->results) cases.insert(result.name);
-  }
-  auto const is_of_a = [&](Result const& result) { return cases.contains(result.name); };
-  auto const repeats_a = [&](Report const* run) { return std::ranges::any_of(run->results, is_of_a); };
-  return static_cast<std::size_t>(std::ranges::count_if(group.b, repeats_a));
-}
-
-/// What each of A's several runs has, each of B's should have.
-std::size_t runs_without(Match const& match, std::size_t runs_of_a, std::size_t runs_of_b) {
-  bool const is_in_all_of_a = runs_of_a > 1 && match.a.size() >= runs_of_a;
-  return is_in_all_of_a && !match.b.empty() ? runs_of_b - std::min(runs_of_b, match.b.size()) : 0;
-}
-
 /// One pair of devices in one group of runs.
 struct Matched {
   RunGroup const* group;
-  std::size_t runs_of_b;
   DevicePair devices;
   std::string id_a;
   std::string id_b;
   std::vector<Match> matches;
 };
+
+bool is_in_each_repeat_of_a(Match const& match, RunGroup const& group) {
+  return group.a.size() > 1 && match.a.size() == group.a.size();
+}
+
+/// How often B repeats A, in each group. Its files don't tell: a repeat may take several, and some may be another
+/// program's.
+std::map<RunGroup const*, std::size_t> repeats_in_b(std::vector<Matched> const& matched) {
+  std::map<RunGroup const*, std::size_t> repeats;
+  for (auto const& each : matched) {
+    auto& most = repeats[each.group];
+    for (auto const& match : each.matches) {
+      if (is_in_each_repeat_of_a(match, *each.group)) most = std::max(most, match.b.size());
+    }
+    most = std::min(most, each.group->b.size());
+  }
+  return repeats;
+}
+
+/// What each of A's repeats has, each of B's should have.
+std::size_t repeats_without(Match const& match, RunGroup const& group, std::size_t repeats_of_b) {
+  if (match.b.empty() || !is_in_each_repeat_of_a(match, group)) return 0;
+  return repeats_of_b - std::min(repeats_of_b, match.b.size());
+}
 
 ResultsByDevice results_in(std::vector<Report const*> const& runs) {
   Results results;
@@ -209,14 +215,13 @@ Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const&
   auto const pairs = pair_devices(a, b);
   bool const chosen = !a.device.empty() && !b.device.empty();
 
-  auto const groups = group_runs(a, b);
+  auto const groups = group_runs(a, b, options.guards_code);
   std::vector<Matched> matched;
   std::vector<DevicePair> all_pairs;
   std::size_t judged = 0;
   for (auto const& group : groups) {
     auto const of_a = results_in(group.a);
     auto const of_b = results_in(group.b);
-    auto const runs_of_b = repeats_in_b(group);
     for (auto const pair : pairs) {
       auto const devices = all_pairs.emplace_back(devices_in(group, pair));
       if (devices.a != nullptr && devices.b != nullptr) add_differences(differences, *devices.a, *devices.b);
@@ -224,20 +229,20 @@ Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const&
       auto const results_b = devices.b != nullptr ? of_b.of(devices.b->id) : Results{};
       auto matches = match_results(results_a, results_b, options.defaults, host_times, comparison.notes);
       for (auto const& match : matches) judged += match.a.empty() || match.b.empty() ? 0U : 1U;
-      matched.push_back(
-          {&group, runs_of_b, devices, id_in(group, results_a), id_in(group, results_b), std::move(matches)});
+      matched.push_back({&group, devices, id_in(group, results_a), id_in(group, results_b), std::move(matches)});
     }
   }
   comparison.different_devices = has_only_different_devices(all_pairs, chosen);
   std::set<std::string> failing_hosts;
-  for (auto const& [group, runs_of_b, devices, id_a, id_b, matches] : matched) {
+  auto const repeats_of_b = repeats_in_b(matched);
+  for (auto const& [group, devices, id_a, id_b, matches] : matched) {
     auto const question = options.guards_code ? Question::code : question_of(*group, devices, chosen);
     auto const own_shifts = shifts_beyond_drift(matches, group->a.size(), group->b.size(), judged);
     for (std::size_t i = 0; i < matches.size(); ++i) {
       auto row = judge(matches[i], devices, {threshold, judged}, question, own_shifts[i], comparison.notes);
       if (!row) continue;
       point_into_reports(*row, host_times);
-      row->runs_skipped += runs_without(matches[i], group->a.size(), runs_of_b);
+      row->runs_skipped += repeats_without(matches[i], *group, repeats_of_b.at(group));
       row->device_a = id_a;
       row->device_b = id_b;
       comparison.rows.push_back(*row);
@@ -250,7 +255,7 @@ Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const&
   add_differences(differences, a.runs.front().context, b.runs.front().context);
   attach_waivers(comparison);
   mark_other_tools_rows(comparison);
-  judge_endings(comparison);
+  judge_endings(comparison, groups);
   if (!by_host) note_pooled_imports(comparison);
   if (comparison.took_turns()) note_turns(comparison);
   add_notes_on_rows(comparison);

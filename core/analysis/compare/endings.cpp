@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "results/describe.hpp"
 #include "results/query.hpp"
@@ -58,11 +58,23 @@ void note_failures_of_a(Side const& a, std::vector<std::string>& notes) {
   }
 }
 
+/// Nobody can tell which rows a baseline lacks if none of its runs ended well, and so what is not being guarded.
+void judge_baselines(Comparison& comparison, std::vector<RunGroup> const& groups) {
+  auto const is_whole = [](Report const* run) { return all_ended_well(*run); };
+  std::vector<std::string> hosts;
+  for (auto const& group : groups) {
+    if (group.a.empty() || std::ranges::any_of(group.a, is_whole)) continue;
+    comparison.of_runs = Verdict::inconclusive;
+    if (!group.host.empty()) hosts.push_back(group.host);
+  }
+  if (hosts.empty()) return;
+  comparison.notes.push_back(fmt::format("Hosts with no run in A that ended well: {}", fmt::join(hosts, ", ")));
+}
+
 }  // namespace
 
-void judge_endings(Comparison& comparison) {
-  // Nobody can tell which rows such a baseline lacks, and so what is not being guarded.
-  if (std::ranges::none_of(comparison.a.runs, all_ended_well)) comparison.of_runs = Verdict::inconclusive;
+void judge_endings(Comparison& comparison, std::vector<RunGroup> const& groups) {
+  judge_baselines(comparison, groups);
   if (!std::ranges::all_of(comparison.b.runs, all_ended_well)) comparison.of_runs = Verdict::fail;
   note_bad_endings('B', comparison.b, comparison.notes);
   note_bad_endings('A', comparison.a, comparison.notes);

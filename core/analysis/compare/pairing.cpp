@@ -165,13 +165,14 @@ std::map<std::string, std::string> shared_hosts(std::set<std::string> const& of_
 
 }  // namespace
 
-std::vector<RunGroup> group_runs(Side const& a, Side const& b) {
+std::vector<RunGroup> group_runs(Side const& a, Side const& b, bool is_gate) {
   auto const of_a = hosts_of(a);
   auto const of_b = hosts_of(b);
   auto const shared = shared_hosts(of_a, of_b);
   // CI's throw-away hosts have new names each time, though one may come round again.
   auto const fewer = std::min(of_a.size(), of_b.size());
-  bool const by_host = fewer >= 2 && 2 * shared.size() >= fewer;
+  bool const are_fleets = of_a.size() >= 2 && of_b.size() >= (is_gate ? 2 : 1);
+  bool const by_host = are_fleets && 2 * shared.size() >= fewer;
   auto const as_in_a = [&](std::string const& host) { return shared.contains(host) ? shared.at(host) : host; };
 
   std::map<std::string, RunGroup> named;

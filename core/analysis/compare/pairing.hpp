@@ -24,7 +24,8 @@ struct RunGroup {
 };
 
 /// A group for each host where the sides are one fleet before and after. Otherwise one group of all runs.
-std::vector<RunGroup> group_runs(Side const& a, Side const& b);
+/// A gate's B is one job, on any host of the pool that recorded A.
+std::vector<RunGroup> group_runs(Side const& a, Side const& b, bool is_gate);
 
 /// One row's result in each run that has it.
 struct Match {

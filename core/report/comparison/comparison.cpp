@@ -157,7 +157,7 @@ std::string describe(Comparison const& comparison, Purpose purpose) {
   if (std::ranges::any_of(comparison.rows, [](Row const& row) { return row.machine_change.has_value(); }))
     text += "; the machine itself changed";
   if (comparison.of_runs == Verdict::fail) text += "; a run of B ended badly";
-  if (comparison.of_runs == Verdict::inconclusive) text += "; no run of A ended well";
+  if (comparison.of_runs == Verdict::inconclusive) text += "; a run of A ended badly";
   if (comparison.unselected != 0)
     text += fmt::format("; {} of A not selected", counted(comparison.unselected, "figure"));
   return text;
