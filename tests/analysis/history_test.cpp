@@ -157,6 +157,35 @@ TEST(History, AFailedBurnInIsAFailureEvenInAMergedFile) {
   EXPECT_THAT(history.runs.at(1).report.results, ElementsAre(Ended(Status::failed, "wrong data")));
 }
 
+TEST(History, MergedLogsThatNameNoHostStayApart) {
+  auto const steady = nights(stretches({{20, 100}}));
+  auto const slowed = one_step();
+  NamedRuns merged;
+  for (std::size_t night = 0; night < steady.size(); ++night) {
+    NamedRuns logs{{"n1.txt", steady[night].second}, {"n2.txt", slowed[night].second}};
+    for (auto& [file, log] : logs) log.context.host = log.devices[0].host = "";
+    merged.emplace_back(steady[night].first, merge(logs));
+  }
+  EXPECT_THAT(history_of(merged).timelines,
+              ElementsAre(AllOf(Field(&Timeline::host, "n1"), Field(&Timeline::shifts, IsEmpty())),
+                          AllOf(Field(&Timeline::host, "n2"), Field(&Timeline::shifts, SizeIs(1)))));
+}
+
+TEST(History, GpusThatShareAnIdStayApartUnlessOneReplacedTheOther) {
+  auto runs = nights(stretches({{20, 100}}));
+  for (auto& [file, run] : runs) run.devices[0].uuid = "a";
+  auto slowed = one_step();
+  for (auto& [file, run] : slowed) run.devices[0].uuid = "b";
+  std::ranges::copy(slowed, std::back_inserter(runs));
+  EXPECT_THAT(history_of(runs).timelines,
+              UnorderedElementsAre(AllOf(Field(&Timeline::device, "a/cuda:0"), Field(&Timeline::shifts, IsEmpty())),
+                                   AllOf(Field(&Timeline::device, "b/cuda:0"), Field(&Timeline::shifts, SizeIs(1)))));
+  EXPECT_THAT(history_of(runs).timelines, Each(Field(&Timeline::ended, false)));
+
+  for (std::size_t night = 0; night < 10; ++night) slowed[night].second.devices[0].uuid = "a";
+  EXPECT_THAT(history_of(slowed).timelines, ElementsAre(Field(&Timeline::shifts, SizeIs(1))));
+}
+
 TEST(History, FailedAndMissingFiguresAreGapsThatAreNamed) {
   auto runs = one_step();
   runs[10].second.results[0] = troubled(runs[10].second.results[0], Status::failed, "wrong data");

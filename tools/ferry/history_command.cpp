@@ -24,12 +24,27 @@ struct Choice {
   std::vector<std::string> devices{};
   std::vector<std::string> cases{};
 
-  void keep_only_these(Report& run) const {
+  /// Of a merged file's devices, "cuda:0" means each host's, and "n1/cuda:0" one.
+  [[nodiscard]] std::set<std::string> ids_in(Report const& run) const {
     std::set<std::string> ids;
     for (auto const* device : match_devices(list_of(run.devices), devices).selected) ids.insert(device->id);
-    std::erase_if(run.results, [&](Result const& result) {
-      return (!devices.empty() && !ids.contains(result.device)) || !is_selected(cases, lower(result.name));
-    });
+    for (auto const& list : devices) {
+      for (auto const& id : split(lower(list), ',')) {
+        for (auto const& device : run.devices) {
+          if (device.id.ends_with('/' + id)) ids.insert(device.id);
+        }
+      }
+    }
+    return ids;
+  }
+
+  void keep_only_these(Report& run) const {
+    auto const ids = ids_in(run);
+    auto const is_other = [&](std::string const& device, std::string const& name) {
+      return (!devices.empty() && !ids.contains(device)) || !is_selected(cases, lower(name));
+    };
+    std::erase_if(run.results, [&](Result const& result) { return is_other(result.device, result.name); });
+    std::erase_if(run.burn_ins, [&](BurnIn const& burn_in) { return is_other(burn_in.device, "burn-in"); });
   }
 };
 

@@ -46,7 +46,7 @@ std::size_t fingerprint_of(Record const& record) {
   std::size_t hash = 0;
   boost::hash_combine(hash, report.context.date + report.context.host);
   boost::hash_combine(hash, report.context.labels);
-  for (auto const& device : report.devices) boost::hash_combine(hash, device.id);
+  for (auto const& device : report.devices) boost::hash_combine(hash, device.id + device.uuid);
   for (auto const& failure : report.results) boost::hash_combine(hash, failure.name + failure.reason);
   for (auto const& reading : record.readings) {
     boost::hash_combine(hash, reading.subject);
@@ -96,7 +96,7 @@ std::vector<Timeline> timelines_of(Records const& records, Tracks const& tracks,
     auto const& track = tracks.all[key.first];
     auto& timeline = timelines.emplace_back(subjects.at(key.second));
     timeline.host = track.host;
-    timeline.device = track.device->id;
+    timeline.device = track.uuid.empty() ? track.device->id : track.uuid + '/' + track.device->id;
     timeline.device_name = track.device->name;
     timeline.ended = series.points.back().run != track.last_run_of_host;
     timeline.points = std::move(series.points);
@@ -129,7 +129,12 @@ void HistoryBuilder::add(Report const& report, std::string const& file) {
     state_->records.push_back({{file, std::move(outline)}, parse_date(run.context.date), std::move(figures)});
   };
   if (report.merged.empty()) return add_run(report);
-  for (auto const& run : unmerge(report)) add_run(run.report);
+  auto runs = unmerge(report);
+  // Only the merge tells apart logs that name no host.
+  for (std::size_t i = 0; i < report.merged.size(); ++i) {
+    if (auto const& host = report.merged[i].given_host; !host.empty()) runs[i].report.context.host = host;
+  }
+  for (auto const& run : runs) add_run(run.report);
 }
 
 History HistoryBuilder::build() const {

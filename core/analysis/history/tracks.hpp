@@ -7,6 +7,7 @@ namespace ferry::trend {
 /// One device through the runs.
 struct Track {
   std::string host{};
+  std::string uuid{};                  ///< only where several GPUs of the host go by its id
   DeviceInfo const* device = nullptr;  ///< as the latest run lists it
   std::size_t first_run = 0, last_run = 0;
   std::size_t last_run_of_host = 0;

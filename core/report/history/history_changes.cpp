@@ -16,6 +16,7 @@ using ShiftKind = Timeline::Shift::Kind;
 using HistoryEvents = std::vector<HistoryEvent>;
 
 constexpr std::size_t most_failures_listed = 20;
+constexpr std::size_t most_hosts_listed = 8;
 
 /// "runs/7.json (2026-01-31T02:00:00Z)".
 std::string name_of_run(History::Run const& run) {
@@ -90,21 +91,32 @@ void add_drifts(Document& document, History const& history, HistoryEvents const&
   }
 }
 
+/// " of n1, n2", " of 30 hosts", or nothing.
+std::string of_hosts(std::set<std::string> const& hosts) {
+  if (hosts.empty()) return {};
+  if (hosts.size() > most_hosts_listed) return " of " + counted(hosts.size(), "host");
+  return fmt::format(" of {}", fmt::join(hosts, ", "));
+}
+
 /// The latest first, each once. Returns how many runs have one.
 std::size_t add_failures(Document& document, History const& history) {
   struct Failures {
     std::size_t runs = 0;
     std::size_t last_run = 0;
     Result const* last = nullptr;
+    std::set<std::string> hosts{};
   };
   std::map<std::string, Failures> by_result;
   std::size_t runs = 0;
   for (std::size_t run = 0; run < history.runs.size(); ++run) {
-    auto const& results = history.runs[run].report.results;
-    if (!results.empty()) ++runs;
-    for (auto const& result : results) {
+    auto const& report = history.runs[run].report;
+    if (!report.results.empty()) ++runs;
+    for (auto const& result : report.results) {
       auto& failures = by_result[describe(result)];
-      failures = {failures.runs + 1, run, &result};
+      ++failures.runs;
+      failures.last_run = run;
+      failures.last = &result;
+      if (!report.context.host.empty()) failures.hosts.insert(report.context.host);
     }
   }
   if (runs == 0) return runs;
@@ -115,8 +127,9 @@ std::size_t add_failures(Document& document, History const& history) {
   std::ranges::stable_sort(all, std::greater(), &Failures::last_run);
   document.emplace_back(doc::Heading{"Failed"});
   for (auto const& each : std::span(all).first(std::min(all.size(), most_failures_listed))) {
-    auto const text = fmt::format("{} failed in {}, the latest {}: {}", describe(*each.last), counted(each.runs, "run"),
-                                  history.runs[each.last_run].file, each.last->reason);
+    auto const text =
+        fmt::format("{} failed in {}{}, the latest {}: {}", describe(*each.last), counted(each.runs, "run"),
+                    of_hosts(each.hosts), history.runs[each.last_run].file, each.last->reason);
     document.emplace_back(doc::Paragraph{text, doc::Tone::bad});
   }
   if (all.size() > most_failures_listed) {

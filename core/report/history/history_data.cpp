@@ -70,6 +70,7 @@ Json json_of_failures(History const& history) {
                       {"device", result.device},
                       {"file", run.file},
                       {"reason", result.reason}});
+      if (!run.report.context.host.empty()) list.back()["host"] = run.report.context.host;
     }
   }
   return list;
