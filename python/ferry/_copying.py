@@ -1,6 +1,10 @@
 """copy."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from . import _blocks, _detours
 from ._core import Batch, copy_alone
@@ -30,10 +34,45 @@ def copy(
         stream, queue: as for `to_device`.
     """
     place = ANYWHERE if stream is None and queue is None else Place(None, stream, queue)
-    if source_index is not None or target_index is not None:
-        place.within(_blocks.copy, Pairs(source, target), source_index, target_index, place)
-    elif place is not ANYWHERE or not copy_alone(source, target):
-        place.within(_copy_pairs, Pairs(source, target), place)
+    if place is ANYWHERE and source_index is None and target_index is None and copy_alone(source, target):
+        return
+
+    pairs = Pairs(source, target)
+    if not any(map(_may_omit_fields, pairs.targets)):
+        _copy_whole_elements(pairs, source_index, target_index, place)
+        return
+    for index in range(len(pairs.targets)):
+        with _sparing_other_fields(pairs.only(index), place) as pair:
+            _copy_whole_elements(pair, source_index, target_index, place)
+
+
+def _copy_whole_elements(pairs: Pairs, source_index: Any, target_index: Any, place: Place) -> None:
+    if source_index is None and target_index is None:
+        place.within(_copy_pairs, pairs, place)
+    else:
+        place.within(_blocks.copy, pairs, source_index, target_index, place)
+
+
+def _may_omit_fields(target: Any) -> bool:
+    """The gaps in the records of `points[["x", "y"]]` are the other fields of `points`."""
+    if not isinstance(target, np.ndarray) or target.dtype.names is None:
+        return False
+    return bool(sum(target.dtype[name].itemsize for name in target.dtype.names) < target.itemsize)
+
+
+@contextlib.contextmanager
+def _sparing_other_fields(pair: Pairs, place: Place) -> Iterator[Pairs]:
+    """Gives such a target a stand-in, and afterwards takes only its own fields from that."""
+    target = pair.targets[0]
+    if not _may_omit_fields(target) or not target.flags.writeable:
+        yield pair
+        return
+    stand_in = np.empty(target.shape, target.dtype)
+    place.within(_copy_pairs, Pairs(target, stand_in), place)
+    pair.targets[0] = stand_in
+    yield pair
+    for name in target.dtype.names:
+        target[name] = stand_in[name]
 
 
 def _copy_pairs(pairs: Pairs, place: Place) -> None:

@@ -117,7 +117,9 @@ def _keeps_values(given: Element, wanted: Element) -> bool:
     if not are_numbers:
         return False
     source, target = _elements.require_numpy(given), _elements.require_numpy(wanted)
-    # NumPy calls this safe, though a float has at most 53 bits for an integer.
+    # NumPy calls these safe, though a float has at most 53 bits for an integer, and e8m0 has no zero.
+    if wanted.name.startswith("float8"):
+        return given.name == "bool" and wanted.name != "float8_e8m0fnu"
     if source.kind in "iu" and source.itemsize == 8 and target.kind in "fc":
         return False
     return np.can_cast(source, target)

@@ -103,6 +103,26 @@ def test_a_change_of_dtype_that_could_lose_values_is_refused(cpu, given, wanted)
         ferry.copy(np.zeros(2, given), ferry.to_device(np.zeros(2, wanted), cpu))
 
 
+@pytest.mark.parametrize(
+    ("given", "wanted"), [("u1", "float8_e4m3fnuz"), ("i1", "float8_e5m2"), ("?", "float8_e8m0fnu")]
+)
+def test_an_8_bit_float_does_not_hold_an_8_bit_integer(given, wanted):
+    with pytest.raises(ferry.UsageError, match="has the dtype"):
+        ferry.copy(np.zeros(2, given), np.zeros(2, wanted))
+
+
+@pytest.mark.parametrize("index", [None, [2, 1, 0]], ids=str)
+def test_a_copy_into_some_fields_leaves_the_others(device, index):
+    points = np.array([(1, 2, 3), (4, 5, 6), (7, 8, 9)], [("x", "f4"), ("id", "i4"), ("y", "f4")])
+    expected = np.zeros_like(points)
+    expected[["x", "y"]] = points[["x", "y"]][index or slice(None)]
+    for source in (points[["x", "y"]], ferry.to_device(points[["x", "y"]], device)):
+        target, plain = np.zeros_like(points), np.zeros(3)
+        ferry.copy([source, np.ones(3)], [target[["x", "y"]], plain], source_index=index)
+        assert_same(target, expected)
+        assert plain.all()
+
+
 @pytest.mark.parametrize("block", [(), (3,), (2, 2048), (0,)], ids=str)
 def test_blocks_by_index(placers, block):
     chance = np.random.default_rng(9)
