@@ -195,6 +195,8 @@ TEST_F(UnlikeSides, AFleetsLastHostStandsForNoOtherExceptInAGate) {
   b = runs_on({"n0"});
   EXPECT_THAT(compare({a}, {b}).notes, Contains("Hosts that B lacks: n1"));
   EXPECT_EQ(compare({a}, {b}, {.guards_code = true}).verdict(), Verdict::pass);
+  a = runs_on({"n0", "n0.example.org"});
+  EXPECT_EQ(compare({a}, {b}).rows.size(), 1U);
 }
 
 TEST_F(UnlikeSides, EachHostNeedsARunOfAThatEndedWell) {

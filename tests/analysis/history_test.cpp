@@ -171,7 +171,7 @@ TEST(History, MergedLogsThatNameNoHostStayApart) {
                           AllOf(Field(&Timeline::host, "n2"), Field(&Timeline::shifts, SizeIs(1)))));
 }
 
-TEST(History, GpusThatShareAnIdStayApartUnlessOneReplacedTheOther) {
+TEST(History, GpusThatShareAnIdStayApartIfEachIsMeasuredDaily) {
   auto runs = nights(stretches({{20, 100}}));
   for (auto& [file, run] : runs) run.devices[0].uuid = "a";
   auto slowed = one_step();
@@ -181,9 +181,21 @@ TEST(History, GpusThatShareAnIdStayApartUnlessOneReplacedTheOther) {
               UnorderedElementsAre(AllOf(Field(&Timeline::device, "a/cuda:0"), Field(&Timeline::shifts, IsEmpty())),
                                    AllOf(Field(&Timeline::device, "b/cuda:0"), Field(&Timeline::shifts, SizeIs(1)))));
   EXPECT_THAT(history_of(runs).timelines, Each(Field(&Timeline::ended, false)));
+  runs.pop_back();
+  EXPECT_THAT(history_of(runs).timelines, Contains(Field(&Timeline::ended, true)).Times(1));
+}
 
-  for (std::size_t night = 0; night < 10; ++night) slowed[night].second.devices[0].uuid = "a";
-  EXPECT_THAT(history_of(slowed).timelines, ElementsAre(Field(&Timeline::shifts, SizeIs(1))));
+TEST(History, AJobThatGetsAnyGpuIsOneSeries) {
+  auto runs = one_step();
+  for (std::size_t night = 0; night < runs.size(); ++night)
+    runs[night].second.devices[0].uuid = fmt::to_string(night % 3);
+  EXPECT_EQ(shifts_in(runs), "step 10.json ×1.2");
+}
+
+TEST(History, MergingKeepsAHostWhoseCpusChanged) {
+  auto runs = one_step();
+  for (std::size_t night = 0; night < runs.size(); ++night) runs[night].second.context.cpus = night < 10 ? 16 : 8;
+  EXPECT_EQ(shifts_in({{"all.json", merge(runs)}}), "step all.json ×1.2");
 }
 
 TEST(History, FailedAndMissingFiguresAreGapsThatAreNamed) {

@@ -92,11 +92,12 @@ TEST_F(HistoryCommand, AMergedFailureStaysWithItsHost) {
   auto runs = nights({100, 100});
   runs[0].second.context.host = "n0";
   runs[1].second.context.host = "n1";
+  runs[0].second.devices[0].uuid = "a1";
   runs[1].second.burn_ins.push_back({.device = "cuda:0", .failure = "wrong data"});
   save({{"all.json", merge(runs)}});
   EXPECT_THAT(sh("ferry history runs --device cuda:0").out, HasSubstr("burn-in on cuda:0 failed in 1 run of n1,"));
   EXPECT_EQ(sh("ferry history runs --format json").json()["failures"][0]["host"], "n1");
-  for (std::string const choice : {"--device n0/cuda:0", "--test-case 'upload:*'"}) {
+  for (std::string const choice : {"--device n0/cuda:0", "--device a1/cuda:0", "--test-case 'upload:*'"}) {
     EXPECT_THAT(sh("ferry history runs " + choice),
                 AllOf(Exits(0), Field(&Outcome::out, Not(HasSubstr("wrong data")))));
   }

@@ -11,6 +11,7 @@
 #include "base/strings.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
+#include "device/identity.hpp"
 #include "device/selectors.hpp"
 #include "measure/plan/spelling.hpp"
 #include "results/readers/folder.hpp"
@@ -24,16 +25,20 @@ struct Choice {
   std::vector<std::string> devices{};
   std::vector<std::string> cases{};
 
-  /// Of a merged file's devices, "cuda:0" means each host's, and "n1/cuda:0" one.
+  [[nodiscard]] bool is_named(std::string const& id) const {
+    auto const has_it = [&](std::string const& list) {
+      return std::ranges::count(split(lower(list), ','), lower(id)) != 0;
+    };
+    return std::ranges::any_of(devices, has_it);
+  }
+
+  /// Of a merged file's devices, "cuda:0" means each host's, and "n1/cuda:0" one. A UUID may stand for "n1".
   [[nodiscard]] std::set<std::string> ids_in(Report const& run) const {
     std::set<std::string> ids;
     for (auto const* device : match_devices(list_of(run.devices), devices).selected) ids.insert(device->id);
-    for (auto const& list : devices) {
-      for (auto const& id : split(lower(list), ',')) {
-        for (auto const& device : run.devices) {
-          if (device.id.ends_with('/' + id)) ids.insert(device.id);
-        }
-      }
+    for (auto const& device : run.devices) {
+      auto const own_id = device.id.substr(label_of(device.id).size());
+      if (is_named(own_id) || is_named(device.uuid + '/' + own_id)) ids.insert(device.id);
     }
     return ids;
   }

@@ -148,13 +148,14 @@ std::set<std::string> hosts_of(Side const& side) {
   return hosts;
 }
 
-/// Those of B's hosts that A has too, each with A's spelling of it.
-std::map<std::string, std::string> shared_hosts(std::set<std::string> const& of_a, std::set<std::string> const& of_b) {
-  std::vector<std::string> const names(of_a.begin(), of_a.end());
+/// Those of `hosts` that are `known`, each with its spelling there.
+std::map<std::string, std::string> shared_hosts(std::set<std::string> const& known,
+                                                std::set<std::string> const& hosts) {
+  std::vector<std::string> const names(known.begin(), known.end());
   check::HostIndex const index(names);
   std::map<std::string, std::string> shared;
-  for (auto const& host : of_b) {
-    if (of_a.contains(host)) {
+  for (auto const& host : hosts) {
+    if (known.contains(host)) {
       shared[host] = host;
     } else if (auto const places = index.find(host); places.size() == 1) {
       shared[host] = names[places[0]];
@@ -171,7 +172,8 @@ std::vector<RunGroup> group_runs(Side const& a, Side const& b, bool is_gate) {
   auto const shared = shared_hosts(of_a, of_b);
   // CI's throw-away hosts have new names each time, though one may come round again.
   auto const fewer = std::min(of_a.size(), of_b.size());
-  bool const are_fleets = of_a.size() >= 2 && of_b.size() >= (is_gate ? 2 : 1);
+  bool const a_has_others = shared_hosts(of_b, of_a).size() < of_a.size();
+  bool const are_fleets = fewer >= 2 || (of_b.size() == 1 && a_has_others && !is_gate);
   bool const by_host = are_fleets && 2 * shared.size() >= fewer;
   auto const as_in_a = [&](std::string const& host) { return shared.contains(host) ? shared.at(host) : host; };
 

@@ -132,7 +132,7 @@ void HistoryBuilder::add(Report const& report, std::string const& file) {
   auto runs = unmerge(report);
   // Only the merge tells apart logs that name no host.
   for (std::size_t i = 0; i < report.merged.size(); ++i) {
-    if (auto const& host = report.merged[i].given_host; !host.empty()) runs[i].report.context.host = host;
+    if (auto& host = runs[i].report.context.host; host.empty()) host = report.merged[i].given_host;
   }
   for (auto const& run : runs) add_run(run.report);
 }

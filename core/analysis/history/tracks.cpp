@@ -28,25 +28,33 @@ std::set<std::string> passing_hosts_of(std::vector<History::Run> const& runs) {
 
 using HostAndId = std::pair<std::string, std::string>;
 
-/// Under a scheduler, each job or rank calls its own GPU cuda:0. These are the ids that several GPUs have had in turns,
-/// each in enough runs to be judged alone. A GPU that replaced another is not among them.
+/// Its date's day, or else its file.
+std::string day_of(History::Run const& run) {
+  auto const& date = run.report.context.date;
+  return date.empty() ? run.file : date.substr(0, date.find_first_of("T "));
+}
+
+/// Each rank may call its own GPU cuda:0. These are the ids under which several GPUs were measured on most days.
+/// Where a scheduler gives each night's job any GPU, they are one series, or a change to all would come in pieces.
 std::set<HostAndId> shared_ids_of(std::vector<History::Run> const& runs) {
-  std::map<HostAndId, std::map<std::string, std::vector<std::size_t>>> runs_of_gpus;
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    auto const& report = runs[run].report;
-    for (auto const& device : report.devices) {
-      auto const& host = device.host.empty() ? report.context.host : device.host;
-      if (!device.uuid.empty()) runs_of_gpus[{host, device.id}][device.uuid].push_back(run);
+  struct Days {
+    std::set<std::string> all{};
+    std::map<std::string, std::set<std::string>> by_uuid{};
+  };
+  std::map<HostAndId, Days> days_of_ids;
+  for (auto const& run : runs) {
+    for (auto const& device : run.report.devices) {
+      if (device.uuid.empty()) continue;
+      auto& days = days_of_ids[{device.host.empty() ? run.report.context.host : device.host, device.id}];
+      days.all.insert(day_of(run));
+      days.by_uuid[device.uuid].insert(day_of(run));
     }
   }
   std::set<HostAndId> shared;
-  for (auto const& [id, runs_by_uuid] : runs_of_gpus) {
-    std::map<std::size_t, std::size_t> last_by_first;
-    for (auto const& [uuid, own] : runs_by_uuid) {
-      if (own.size() >= fewest_to_judge) last_by_first[own.front()] = own.back();
-    }
-    auto const overlap = [](auto const& earlier, auto const& later) { return earlier.second > later.first; };
-    if (std::ranges::adjacent_find(last_by_first, overlap) != last_by_first.end()) shared.insert(id);
+  for (auto const& [id, days] : days_of_ids) {
+    auto const most_days = std::max(fewest_to_judge, 3 * days.all.size() / 4);
+    auto const is_regular = [&](auto const& gpu) { return gpu.second.size() >= most_days; };
+    if (std::ranges::count_if(days.by_uuid, is_regular) > 1) shared.insert(id);
   }
   return shared;
 }
@@ -108,8 +116,11 @@ Tracks tracks_of(std::vector<History::Run> const& runs) {
     }
   }
   join_tracks(tracks);
-  // A GPU is not missing from a run that was given another.
-  for (auto& track : tracks.all) track.last_run_of_host = track.uuid.empty() ? last_runs[track.host] : track.last_run;
+  for (auto& track : tracks.all) {
+    auto const last = last_runs[track.host];
+    bool const is_another_ranks = !track.uuid.empty() && day_of(runs[last]) == day_of(runs[track.last_run]);
+    track.last_run_of_host = is_another_ranks ? track.last_run : last;
+  }
   return tracks;
 }
 
