@@ -8,7 +8,8 @@ cupy = pytest.importorskip("cupy")
 
 FILL_LATE = """
 extern "C" __global__ void fill_late(unsigned char* data, long long size, int value) {
-  for (long long start = clock64(); clock64() - start < 200000000;) {}
+  // Unsigned, since a fault in any process sets the clock back to 0.
+  for (unsigned long long start = clock64(); clock64() - start < 200000000;) {}
   for (long long i = threadIdx.x; i < size; i += blockDim.x) data[i] = value;
 }"""
 
