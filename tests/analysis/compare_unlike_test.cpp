@@ -238,6 +238,14 @@ TEST_F(UnlikeSides, AFigureThatSomeRepeatsLackIsUnguarded) {
   EXPECT_TRUE(compare({a}, {b}).rows.at(1).lacking_in_b());
 }
 
+TEST_F(UnlikeSides, AFigureThatEachRunHasTwiceIsGuardedToo) {
+  a = b = runs_on({"n0", "n0", "n0"});
+  for (auto& run : a) run.results.insert(run.results.end(), 2, measured("download:aligned", 50));
+  EXPECT_EQ(compare({a}, {a}).verdict(), Verdict::pass);
+  b[0] = a[0];
+  EXPECT_TRUE(compare({a}, {b}).rows.at(1).lacking_in_b());
+}
+
 TEST_F(UnlikeSides, ARepeatMayBeSavedInSeveralFiles) {
   a = b = runs_on({"n0", "n0", "n0"});
   for (auto& run : a) {

@@ -142,10 +142,6 @@ struct Matched {
   std::vector<Match> matches;
 };
 
-bool is_in_each_repeat_of_a(Match const& match, RunGroup const& group) {
-  return group.a.size() > 1 && match.a.size() == group.a.size();
-}
-
 /// How often B repeats A, in each group. Its files don't tell: a repeat may take several, and some may be another
 /// program's.
 std::map<RunGroup const*, std::size_t> repeats_in_b(std::vector<Matched> const& matched) {
@@ -153,7 +149,8 @@ std::map<RunGroup const*, std::size_t> repeats_in_b(std::vector<Matched> const& 
   for (auto const& each : matched) {
     auto& most = repeats[each.group];
     for (auto const& match : each.matches) {
-      if (is_in_each_repeat_of_a(match, *each.group)) most = std::max(most, match.b.size());
+      bool const is_once_a_run = match.a.size() == each.group->a.size();
+      if (is_once_a_run) most = std::max(most, match.b.size());
     }
     most = std::min(most, each.group->b.size());
   }
@@ -162,7 +159,8 @@ std::map<RunGroup const*, std::size_t> repeats_in_b(std::vector<Matched> const& 
 
 /// What each of A's repeats has, each of B's should have.
 std::size_t repeats_without(Match const& match, RunGroup const& group, std::size_t repeats_of_b) {
-  if (match.b.empty() || !is_in_each_repeat_of_a(match, group)) return 0;
+  bool const is_in_all_of_a = group.a.size() > 1 && match.a.size() >= group.a.size();
+  if (match.b.empty() || !is_in_all_of_a) return 0;
   return repeats_of_b - std::min(repeats_of_b, match.b.size());
 }
 
