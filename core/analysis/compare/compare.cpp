@@ -106,12 +106,6 @@ bool are_different_devices(DevicePair devices, bool chosen) {
          (chosen && a.id != b.id);
 }
 
-bool has_only_different_devices(std::vector<DevicePair> pairs, bool chosen) {
-  std::erase_if(pairs, [](DevicePair pair) { return pair.a == nullptr || pair.b == nullptr; });
-  return !pairs.empty() &&
-         std::ranges::all_of(pairs, [&](DevicePair pair) { return are_different_devices(pair, chosen); });
-}
-
 Question question_of(RunGroup const& group, DevicePair devices, bool chosen) {
   bool const in_fleet = !group.host.empty();
   if (in_fleet || devices.a == nullptr || devices.b == nullptr) return Question::machine;
@@ -141,6 +135,14 @@ struct Matched {
   std::string id_b;
   std::vector<Match> matches;
 };
+
+bool has_only_different_devices(std::vector<Matched> const& matched, bool chosen) {
+  auto const is_pair = [](Matched const& each) { return each.devices.a != nullptr && each.devices.b != nullptr; };
+  auto const is_alike = [&](Matched const& each) {
+    return is_pair(each) && !are_different_devices(each.devices, chosen);
+  };
+  return std::ranges::any_of(matched, is_pair) && std::ranges::none_of(matched, is_alike);
+}
 
 /// How often B repeats A, in each group. Its files don't tell: a repeat may take several, and some may be another
 /// program's.
@@ -215,13 +217,12 @@ Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const&
 
   auto const groups = group_runs(a, b, options.guards_code);
   std::vector<Matched> matched;
-  std::vector<DevicePair> all_pairs;
   std::size_t judged = 0;
   for (auto const& group : groups) {
     auto const of_a = results_in(group.a);
     auto const of_b = results_in(group.b);
     for (auto const pair : pairs) {
-      auto const devices = all_pairs.emplace_back(devices_in(group, pair));
+      auto const devices = devices_in(group, pair);
       if (devices.a != nullptr && devices.b != nullptr) add_differences(differences, *devices.a, *devices.b);
       auto const results_a = devices.a != nullptr ? of_a.of(devices.a->id) : Results{};
       auto const results_b = devices.b != nullptr ? of_b.of(devices.b->id) : Results{};
@@ -230,7 +231,7 @@ Comparison compare(Side const& side_a, Side const& side_b, CompareOptions const&
       matched.push_back({&group, devices, id_in(group, results_a), id_in(group, results_b), std::move(matches)});
     }
   }
-  comparison.different_devices = has_only_different_devices(all_pairs, chosen);
+  comparison.different_devices = has_only_different_devices(matched, chosen);
   std::set<std::string> failing_hosts;
   auto const repeats_of_b = repeats_in_b(matched);
   for (auto const& [group, devices, id_a, id_b, matches] : matched) {
